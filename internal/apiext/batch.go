@@ -1,0 +1,46 @@
+// Package apiext defines what Podstorm adds to the Kubernetes protocol, for
+// both ends of the wire.
+package apiext
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A server that binds in batches lists BatchResource in the discovery document at GroupPath.
+const (
+	Group         = "podstorm.io"
+	Version       = "v1"
+	GroupPath     = "/apis/" + Group + "/" + Version
+	BatchResource = "bindingbatches"
+	BatchPath     = GroupPath + "/" + BatchResource
+
+	// MaxBatch is the most bindings that one request may carry.
+	MaxBatch = 1000
+)
+
+// BindingBatch is the JSON body posted to BatchPath. Its items are applied in
+// order, each succeeding or failing alone, as a posted Binding would.
+type BindingBatch struct {
+	Items []Binding `json:"items"`
+}
+
+// Binding assigns one pod to a node.
+type Binding struct {
+	Namespace   string            `json:"namespace"`
+	Name        string            `json:"name"`
+	UID         types.UID         `json:"uid,omitempty"`
+	Node        string            `json:"node"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// BatchResult answers a BindingBatch. Every item that it does not list is committed.
+type BatchResult struct {
+	Refused []Refusal `json:"refused,omitempty"`
+}
+
+// Refusal is the error that the item at Index would have got alone.
+type Refusal struct {
+	Index  int           `json:"index"`
+	Status metav1.Status `json:"status"`
+}

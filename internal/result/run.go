@@ -1,0 +1,47 @@
+// Package result is the format of a result folder, and its reader and writer.
+package result
+
+import (
+	"time"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// FormatVersion is raised only by a change that older readers would misread.
+const FormatVersion = 1
+
+// Run describes a result folder. It is written once, before the first cell.
+type Run struct {
+	FormatVersion int       `json:"formatVersion"`
+	Profile       string    `json:"profile"`
+	Description   string    `json:"description,omitempty"`
+	Seed          uint64    `json:"seed"`
+	Started       time.Time `json:"started"`
+	// Command is the invocation, with credentials removed.
+	Command  []string `json:"command"`
+	Versions Versions `json:"versions"`
+	Machine  Machine  `json:"machine"`
+	// Planned lists every cell of the sweep; an interrupted run holds fewer.
+	Planned  []sweep.Point `json:"planned"`
+	Warnings []string      `json:"warnings,omitempty"`
+}
+
+// Versions are those of the parts that took part in the run.
+type Versions struct {
+	Podstorm string `json:"podstorm"`
+	Go       string `json:"go"`
+	Etcd     string `json:"etcd"`
+	NATS     string `json:"nats"`
+}
+
+// Machine is the coordinator's host. Fields that it does not reveal are empty.
+type Machine struct {
+	OS          string `json:"os"`
+	Arch        string `json:"arch"`
+	Kernel      string `json:"kernel,omitempty"`
+	CPU         string `json:"cpu,omitempty"`
+	Cores       int    `json:"cores"`
+	MemoryBytes uint64 `json:"memoryBytes,omitempty"`
+	// Filesystem is the one that embedded etcd syncs to.
+	Filesystem string `json:"filesystem,omitempty"`
+}

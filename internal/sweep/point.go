@@ -1,0 +1,24 @@
+// Package sweep names the points of a sweep, for the profiles that ask for
+// them and the results that answer.
+package sweep
+
+import "fmt"
+
+// Schedworker names Podstorm's own scheduler on the scheduler axis.
+const Schedworker = "schedworker"
+
+// Point is one cell's place on every axis.
+type Point struct {
+	Scheduler string `json:"scheduler"`
+	Nodes     int    `json:"nodes"`
+	// Percentage 0 is kube-scheduler's default, which adapts to cluster size.
+	Percentage int  `json:"percentageOfNodesToScore"`
+	Workers    int  `json:"workers"`
+	Rate       Rate `json:"rate"`
+	Repeat     int  `json:"repeat"`
+}
+
+// ID is unique within a run and safe as a file name.
+func (p Point) ID() string {
+	return fmt.Sprintf("%s-n%d-p%d-w%d-r%s-%d", p.Scheduler, p.Nodes, p.Percentage, p.Workers, p.Rate, p.Repeat)
+}

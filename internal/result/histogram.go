@@ -14,7 +14,7 @@ type Series string
 const (
 	EndToEnd     Series = "end-to-end"
 	Transport    Series = "transport"
-	Create       Series = "create"
+	Creation     Series = "create"
 	Queue        Series = "queue"
 	Cycle        Series = "cycle"
 	Bind         Series = "bind"

@@ -1,0 +1,59 @@
+package plots
+
+import (
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// legend names the series, then explains the marks that they share.
+type legend struct {
+	heading      string
+	series, keys []entry
+}
+
+type entry struct {
+	label  string
+	sample func(c draw.Canvas, at vg.Point)
+}
+
+const sampleWidth vg.Length = 30
+
+func (l legend) draw(c draw.Canvas, topLeft vg.Point) {
+	x, y := topLeft.X, topLeft.Y-10
+	step := vg.Length(25)
+	if len(l.series)+len(l.keys) > 7 {
+		step = 21
+	}
+	if l.heading != "" {
+		headingType.writeWithin(c, x, y, legendWidth, l.heading)
+		y -= step
+	}
+	list := func(entries []entry, style typeface) {
+		for _, e := range entries {
+			e.sample(c, vg.Point{X: x + sampleWidth/2, Y: y})
+			style.writeWithin(c, x+sampleWidth+8, y, legendWidth-sampleWidth-8, e.label)
+			y -= step
+		}
+		y -= 6
+	}
+	list(l.series, tickType)
+	list(l.keys, smallType)
+}
+
+func lineEntry(label string, style draw.LineStyle) entry {
+	return entry{label, func(c draw.Canvas, at vg.Point) {
+		c.StrokeLine2(style, at.X-sampleWidth/2, at.Y, at.X+sampleWidth/2, at.Y)
+	}}
+}
+
+func markerEntry(label string, p pen) entry {
+	return entry{label, func(c draw.Canvas, at vg.Point) {
+		lineEntry(label, p.line()).sample(c, at)
+		p.mark(c, at, markerRadius, false)
+	}}
+}
+
+var (
+	saturatedKey = entry{"saturated", func(c draw.Canvas, at vg.Point) { keyPen.mark(c, at, markerRadius, true) }}
+	rangeKey     = entry{"range of repeats", func(c draw.Canvas, at vg.Point) { whisker(c, muted, at.X, at.Y-7, at.Y+7) }}
+)

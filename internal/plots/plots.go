@@ -1,0 +1,151 @@
+// Package plots draws a run's figures as slides, in SVG and PNG.
+package plots
+
+import (
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// Figure is a finished plot.
+type Figure struct {
+	// Name is a file name without its extension. It depends on the plan, not on the figures measured.
+	Name            string
+	Title, Subtitle string
+	SVG, PNG        []byte
+}
+
+var figureFile = regexp.MustCompile(`^((throughput|p99)-by-(percentage|nodes|scheduler)|latency-by-percentile|timeline)(-.+)?\.(svg|png)$`)
+
+// IsFigureFile reports whether Draw can produce a figure with this file name.
+func IsFigureFile(name string) bool { return figureFile.MatchString(name) }
+
+// Draw returns every figure that the settings' valid cells support, most telling first.
+func Draw(run result.Run, settings []result.Setting) ([]Figure, error) {
+	slides := choose(run, settings)
+	figures := make([]Figure, len(slides))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range slides {
+		group.Go(func() (err error) {
+			if figures[i], err = s.render(); err != nil {
+				return fmt.Errorf("drawing %s: %w", s.name, err)
+			}
+			return nil
+		})
+	}
+	return figures, group.Wait()
+}
+
+// deck collects the slides of a run.
+type deck struct {
+	all                view
+	percentages, sizes dimension
+	// variants and fixedRates are those planned.
+	variants   []sweep.Point
+	fixedRates []sweep.Rate
+	slides     []slide
+}
+
+func choose(run result.Run, settings []result.Setting) []slide {
+	rates := distinct(run.Planned, func(p sweep.Point) sweep.Rate { return p.Rate })
+	slices.Sort(rates)
+	d := deck{
+		all: view{run: run, settings: settings}, percentages: percentages(run.Planned), sizes: sizes(run.Planned),
+		variants:   distinct(run.Planned, variantOf),
+		fixedRates: where(rates, func(r sweep.Rate) bool { return r != sweep.Max }),
+	}
+	for _, rate := range d.throughputRates() {
+		d.addSweeps(throughput(rate), rate, len(rates) > 1 && rate != sweep.Max)
+	}
+	for _, rate := range d.fixedRates {
+		d.addSweeps(p99, rate, len(d.fixedRates) > 1)
+	}
+	for _, rate := range d.fixedRates {
+		for _, v := range d.perVariant(rate, len(d.fixedRates) > 1) {
+			d.addPercentiles(v)
+			d.addTimeline(v)
+		}
+	}
+	for _, v := range d.perVariant(sweep.Max, true) {
+		d.addTimeline(v)
+	}
+	return d.slides
+}
+
+// throughputRates prefers max, the only rate that does not cap the answer.
+func (d *deck) throughputRates() []sweep.Rate {
+	if slices.ContainsFunc(d.all.measured(), func(s result.Setting) bool { return s.Rate == sweep.Max }) {
+		return []sweep.Rate{sweep.Max}
+	}
+	return d.fixedRates
+}
+
+func (d *deck) add(s slide, hasData bool) {
+	if hasData {
+		d.slides = append(d.slides, s)
+	}
+}
+
+func (d *deck) addSweeps(m metric, rate sweep.Rate, nameRate bool) {
+	if len(d.variants) > 1 {
+		d.add(sweepSlide(atRate(d.all, rate, nameRate).largest(), m, schedulers(d.variants), d.percentages))
+	}
+	for _, v := range d.perVariant(rate, nameRate) {
+		// An axis with one value gets a figure only if nothing else shows its dot.
+		if d.percentages.varies() || !d.sizes.varies() && len(d.variants) == 1 {
+			d.add(sweepSlide(v, m, d.percentages, d.sizes))
+		}
+		if d.sizes.varies() {
+			d.add(sweepSlide(v, m, d.sizes, d.percentages))
+		}
+	}
+}
+
+func (d *deck) addPercentiles(v view) {
+	if d.percentages.varies() || !d.sizes.varies() {
+		d.add(percentileSlide(v.largest(), d.percentages))
+		return
+	}
+	everySetting := func(result.Setting) bool { return true }
+	d.add(percentileSlide(v.narrow("percentage "+human.Percentage(d.percentages.values[0]), "", everySetting), d.sizes))
+}
+
+// addTimeline takes the largest cluster at the default percentage, or else at the lowest.
+func (d *deck) addTimeline(v view) {
+	if settings := v.largest().measured(); len(settings) > 0 {
+		d.add(timelineSlide(v, settings[0]))
+	}
+}
+
+// perVariant returns a view for each scheduler and count of workers, whose figures never share a line.
+func (d *deck) perVariant(rate sweep.Rate, nameRate bool) []view {
+	var views []view
+	for _, variant := range d.variants {
+		suffix := ""
+		if len(distinct(d.variants, func(p sweep.Point) string { return p.Scheduler })) > 1 {
+			suffix += "-" + variant.Scheduler
+		}
+		if len(distinct(d.variants, func(p sweep.Point) int { return p.Workers })) > 1 {
+			suffix += fmt.Sprintf("-w%d", variant.Workers)
+		}
+		v := d.all.narrow(human.Scheduler(variant), suffix, func(s result.Setting) bool { return variantOf(s.Point) == variant })
+		views = append(views, atRate(v, rate, nameRate))
+	}
+	return views
+}
+
+func atRate(v view, rate sweep.Rate, nameRate bool) view {
+	suffix := ""
+	if nameRate {
+		suffix = "-r" + rate.String()
+	}
+	return v.narrow(human.Rate(rate), suffix, func(s result.Setting) bool { return s.Rate == rate })
+}

@@ -1,0 +1,117 @@
+package plots
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// mostColumns is as many values as can be labelled along x.
+const mostColumns = 11
+
+// sweepChart shows a metric along one dimension, with a line per value of another.
+type sweepChart struct {
+	metric    metric
+	x, across dimension
+	lines     []line
+}
+
+// line has a dot for each value of the chart's x.
+type line struct {
+	label string
+	pen   pen
+	dots  []dot
+}
+
+type dot struct {
+	reading
+	measured bool
+	// repeats counts the valid ones.
+	repeats int
+	// sought is 0 for a setting that did not run.
+	sought int
+}
+
+// sweepSlide returns false if no setting in the view has the metric.
+func sweepSlide(v view, m metric, x, across dimension) (slide, bool) {
+	chart := sweepChart{metric: m, x: x, across: across}
+	chart.x.values, chart.across.values = thin(x.values, mostColumns), thin(across.values, len(pens))
+	for i, value := range chart.across.values {
+		chart.lines = append(chart.lines, line{across.label(value), pens[i], chart.dotsAt(value, v.settings)})
+	}
+	chart.lines = where(chart.lines, func(l line) bool { return slices.ContainsFunc(l.dots, func(d dot) bool { return d.measured }) })
+	return slide{
+		name:     v.fileName(m.slug + "-by-" + x.slug),
+		title:    m.title + " by " + x.noun,
+		subtitle: v.subtitle(),
+		notes:    slices.Concat(chart.notes(), thinned(x, chart.x), thinned(across, chart.across), v.leftOut()),
+		legend:   chart.legend(),
+		chart:    chart.draw,
+	}, len(chart.lines) > 0
+}
+
+func (c sweepChart) dotsAt(value int, settings []result.Setting) []dot {
+	dots := make([]dot, len(c.x.values))
+	for _, s := range settings {
+		if i := slices.Index(c.x.values, c.x.of(s.Point)); i >= 0 && c.across.of(s.Point) == value {
+			dots[i] = dot{repeats: len(s.Valid), sought: s.NodesSought}
+			dots[i].reading, dots[i].measured = c.metric.read(s)
+		}
+	}
+	return dots
+}
+
+func (c sweepChart) has(test func(dot) bool) bool {
+	return slices.ContainsFunc(c.lines, func(l line) bool {
+		return slices.ContainsFunc(l.dots, func(d dot) bool { return d.measured && test(d) })
+	})
+}
+
+func isRepeated(d dot) bool  { return d.repeats > 1 }
+func isSaturated(d dot) bool { return d.saturated }
+
+func (c sweepChart) legend() legend {
+	l := legend{heading: c.across.heading}
+	for _, line := range c.lines {
+		l.series = append(l.series, markerEntry(line.label, line.pen))
+	}
+	if c.has(isRepeated) {
+		l.keys = append(l.keys, rangeKey)
+	}
+	if c.has(isSaturated) {
+		l.keys = append(l.keys, saturatedKey)
+	}
+	if c.metric.ceiling > 0 {
+		l.keys = append(l.keys, lineEntry("offered rate", ceilingLine))
+	}
+	return l
+}
+
+const (
+	defaultNote   = "The default percentage adapts to cluster size."
+	saturatedNote = "Saturated: pods arrived faster than they were bound."
+	neverNote     = "Never: the percentile falls among pods that were not bound."
+)
+
+func (c sweepChart) notes() []string {
+	var notes []string
+	note := func(applies bool, text string) {
+		if applies {
+			notes = append(notes, text)
+		}
+	}
+	note(c.has(isRepeated), c.metric.combined)
+	note(c.x.hasDefault() || c.across.hasDefault(), defaultNote)
+	note(c.has(isSaturated), saturatedNote)
+	note(c.has(func(d dot) bool { return d.spread.High == result.Never }), neverNote)
+	note(c.has(func(d dot) bool { return d.starred }), c.metric.starred)
+	return notes
+}
+
+func thinned(all, shown dimension) []string {
+	if len(shown.values) == len(all.values) {
+		return nil
+	}
+	return []string{fmt.Sprintf("Shows %d of %d values of %s; the table has all.", len(shown.values), len(all.values), all.noun)}
+}

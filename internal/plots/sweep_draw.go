@@ -1,0 +1,158 @@
+package plots
+
+import (
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+var ceilingLine = dashed(draw.LineStyle{Color: muted, Width: 1.5})
+
+func (c sweepChart) draw(canvas draw.Canvas) {
+	places, log := c.x.places()
+	slot := (canvas.Size().X - axisWidth) / vg.Length(len(places))
+	strip := c.stripType().leading()*vg.Length(len(c.lines)) + 12
+	axes := panel{xLabel: c.xLabel(log), xTicks: c.xTicks(places, slot), yLabel: c.metric.axis, y: c.scale()}
+	inside := axes.draw(draw.Crop(canvas, 0, 0, strip, 0))
+
+	if c.x.hasDefault() && c.x.varies() {
+		divide := inside.X((places[0] + places[1]) / 2)
+		inside.StrokeLine2(draw.LineStyle{Color: rule, Width: 1, Dashes: []vg.Length{2, 4}}, divide, inside.Min.Y, divide, inside.Max.Y)
+	}
+	if c.metric.ceiling > 0 {
+		inside.StrokeLines(ceilingLine, []vg.Point{inside.at(0, c.metric.ceiling), inside.at(1, c.metric.ceiling)})
+	}
+	// Lines go first, so that none crosses out a marker.
+	for _, layer := range []func(area, line, []vg.Length){c.drawLine, c.drawDots} {
+		for i, l := range c.lines {
+			layer(inside, l, c.columns(inside, places, i, slot))
+		}
+	}
+	c.drawSought(canvas, inside, places, canvas.Min.Y+strip-8)
+}
+
+// joined is false if the dots stand alone, which leaves room to spread and label them.
+func (c sweepChart) joined() bool {
+	return len(where(c.x.values, func(v int) bool { return !c.x.apart(v) })) > 1
+}
+
+// columns shifts each line's dots a little sideways, so that equal figures stay visible.
+func (c sweepChart) columns(inside area, places []float64, line int, slot vg.Length) []vg.Length {
+	step := min(7, 0.5*slot/vg.Length(len(c.lines)))
+	if !c.joined() {
+		step = min(90, 0.8*slot/vg.Length(len(c.lines)))
+	}
+	xs := make([]vg.Length, len(places))
+	for i, place := range places {
+		xs[i] = inside.X(place) + step*(vg.Length(line)-vg.Length(len(c.lines)-1)/2)
+	}
+	return xs
+}
+
+func (c sweepChart) scale() scale {
+	var values []float64
+	if c.metric.ceiling > 0 {
+		values = append(values, c.metric.ceiling)
+	}
+	for _, l := range c.lines {
+		for _, d := range where(l.dots, func(d dot) bool { return d.measured }) {
+			values = append(values, d.value, d.spread.Low, d.spread.High)
+		}
+	}
+	return scaleFor(values, 7, c.metric.tick)
+}
+
+func (c sweepChart) xLabel(log bool) string {
+	if log {
+		return c.x.caption + " (log scale)"
+	}
+	return c.x.caption
+}
+
+func (c sweepChart) xTicks(places []float64, slot vg.Length) []plot.Tick {
+	ticks := make([]plot.Tick, len(places))
+	for i, value := range c.x.values {
+		lines := strings.Split(strings.Replace(c.x.label(value), " (", "\n(", 1), "\n")
+		for j := range lines {
+			lines[j] = tickType.shorten(lines[j], slot-4)
+		}
+		ticks[i] = plot.Tick{Value: places[i], Label: strings.Join(lines, "\n")}
+	}
+	return ticks
+}
+
+// drawLine joins neighbouring dots, and leaves a gap where a figure is missing or never came.
+func (c sweepChart) drawLine(inside area, l line, xs []vg.Length) {
+	var path strokes
+	for i, d := range l.dots {
+		if !d.measured || d.value == result.Never || c.x.apart(c.x.values[i]) {
+			path.lift()
+			continue
+		}
+		path.lineTo(vg.Point{X: xs[i], Y: inside.at(0, d.value).Y})
+	}
+	inside.StrokeLines(l.pen.line(), path.parts...)
+}
+
+func (c sweepChart) drawDots(inside area, l line, xs []vg.Length) {
+	radius := markerRadius
+	if len(c.lines) > 5 && c.joined() {
+		radius = 4.5
+	}
+	for i, d := range l.dots {
+		if !d.measured {
+			continue
+		}
+		at := vg.Point{X: xs[i], Y: inside.at(0, d.value).Y}
+		if d.repeats > 1 {
+			whisker(inside.Canvas, l.pen.color, at.X, inside.at(0, d.spread.Low).Y, inside.at(0, d.spread.High).Y)
+		}
+		l.pen.mark(inside.Canvas, at, radius, d.saturated)
+		c.annotate(inside, at, d, l.pen)
+	}
+}
+
+// annotate puts the figure beside a dot where there is room, and its star in any case.
+func (c sweepChart) annotate(inside area, at vg.Point, d dot, p pen) {
+	const mostLabels = 6
+	star := ""
+	if d.starred {
+		star = "*"
+	}
+	if !c.joined() && len(c.lines)*len(c.x.values) <= mostLabels {
+		headingType.write(inside.Canvas, at.X+12, at.Y, text.XLeft, c.metric.label(d.value)+star)
+	} else if d.starred {
+		typeface{size: 20, color: p.color, bold: true}.write(inside.Canvas, at.X+6, at.Y+4, text.XLeft, star)
+	}
+}
+
+func (c sweepChart) stripType() typeface {
+	if len(c.lines) > 5 {
+		return typeface{size: 11.5, color: muted}
+	}
+	return smallType
+}
+
+// drawSought tabulates, under the axis, the nodes that each dot's setting seeks.
+func (c sweepChart) drawSought(canvas draw.Canvas, inside area, places []float64, top vg.Length) {
+	style := c.stripType()
+	canvas.StrokeLine2(draw.LineStyle{Color: faint, Width: 1}, canvas.Min.X, top, canvas.Max.X+gutter+legendWidth, top)
+	y := top - 4 - style.leading()/2
+	smallType.writeWithin(canvas, canvas.Max.X+gutter, y, legendWidth, "Nodes sought per pod")
+	for _, l := range c.lines {
+		l.pen.mark(canvas, vg.Point{X: canvas.Min.X + 8, Y: y}, 4, false)
+		style.writeWithin(canvas, canvas.Min.X+22, y, axisWidth-26, l.label)
+		for i, d := range l.dots {
+			if d.sought > 0 {
+				style.write(canvas, inside.X(places[i]), y, text.XCenter, human.Count(d.sought))
+			}
+		}
+		y -= style.leading()
+	}
+}

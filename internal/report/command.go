@@ -1,0 +1,70 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// ShowCommand is "report show".
+func ShowCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "show DIR",
+		Short: "Print a result folder as a table, or every cell as JSON",
+		Args:  oneFolder,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			write := map[string]func(io.Writer, *result.Folder) error{"table": WriteTable, "json": WriteJSON}[format]
+			if write == nil {
+				return cli.WithCode(cli.BadInput, fmt.Errorf("--output %q is not a format: give table or json", format))
+			}
+			return withFolder(args[0], func(f *result.Folder) error { return write(cmd.OutOrStdout(), f) })
+		},
+	}
+	command.Flags().StringVarP(&format, "output", "o", "table", "table or json")
+	return command
+}
+
+// RenderCommand is "report render".
+func RenderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "render DIR",
+		Short: "Write report.html and plots/ into a result folder, and print the page's path",
+		Args:  oneFolder,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withFolder(args[0], func(f *result.Folder) error {
+				path, err := Render(f)
+				if err == nil {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), path)
+				}
+				return err
+			})
+		},
+	}
+}
+
+func oneFolder(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one result folder, and got %s", cmd.Name(), human.Plural(len(args), "argument"))
+	}
+	return nil
+}
+
+// withFolder presents the intact cells of a damaged folder and then fails, so
+// that a script does not take them for the whole result.
+func withFolder(dir string, present func(*result.Folder) error) error {
+	f, err := result.Open(dir)
+	if err != nil {
+		return cli.WithCode(cli.BadInput, err)
+	}
+	if err := present(f); err != nil {
+		return err
+	}
+	return cli.WithCode(cli.BadInput, errors.Join(f.Problems...))
+}

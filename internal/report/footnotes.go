@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// mostListed bounds the reasons and findings in a row's footnotes.
+const mostListed = 3
+
+func footnotes(s result.Setting) []string {
+	return slices.Concat(invalidNotes(s), saturationNotes(s), unboundNotes(s), waitingNotes(s), sampleNotes(s), warningNotes(s))
+}
+
+func invalidNotes(s result.Setting) []string {
+	var notes []string
+	for _, cell := range s.Invalid {
+		note := "Invalid and left out: "
+		if s.Planned > 1 {
+			note = fmt.Sprintf("Repeat %d is invalid and left out: ", cell.Repeat)
+		}
+		note += sentence(cell.InvalidBecause...)
+		if len(cell.Findings) > 0 {
+			note += " First findings: " + sentence(cell.Findings[:min(len(cell.Findings), mostListed)]...)
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+// overloaded leaves out rate max, which saturates on purpose.
+func overloaded(s result.Setting) bool { return s.Saturated && s.Rate != sweep.Max }
+
+func saturationNotes(s result.Setting) []string {
+	if !overloaded(s) {
+		return nil
+	}
+	scope := ""
+	if steady := slices.DeleteFunc(slices.Clone(s.Valid), func(c result.Cell) bool { return c.Saturated }); len(steady) > 0 {
+		scope = fmt.Sprintf(" in %d of %d repeats", len(s.Valid)-len(steady), len(s.Valid))
+	}
+	return []string{"Saturated" + scope + ": pods arrived faster than they were bound, so latency measures the backlog and grows with the length of the storm."}
+}
+
+func unboundNotes(s result.Setting) []string {
+	unbound := s.Pods.Offered - s.Pods.Bound
+	if unbound == 0 {
+		return nil
+	}
+	var kinds []string
+	for _, kind := range []struct {
+		pods int
+		name string
+	}{{s.Pods.Unschedulable, "unschedulable"}, {s.Pods.Pending, "without a verdict"}, {s.Pods.Lost, "lost"}} {
+		if kind.pods > 0 {
+			kinds = append(kinds, human.Count(kind.pods)+" "+kind.name)
+		}
+	}
+	note := fmt.Sprintf("Never bound: %s of %s (%s).", human.Count(unbound), human.Plural(s.Pods.Offered, "pod"), strings.Join(kinds, ", "))
+	if s.Rate != sweep.Max && s.LatencyMs != nil && s.LatencyMs.NeverBound > 0 {
+		note += fmt.Sprintf(` Latency counts %s as infinitely late: a percentile among them reads "never".`, human.Count(s.LatencyMs.NeverBound))
+	}
+	return []string{note}
+}
+
+func waitingNotes(s result.Setting) []string {
+	var notes []string
+	for _, group := range s.Waiting[:min(len(s.Waiting), mostListed)] {
+		expected := ""
+		if group.Expected {
+			expected = ", as the profile expects"
+		}
+		notes = append(notes, fmt.Sprintf("Unschedulable%s: %s of workload %s: %s", expected, human.Plural(group.Pods, "pod"), group.Workload, sentence(group.Reason)))
+	}
+	if more := len(s.Waiting) - mostListed; more > 0 {
+		notes = append(notes, fmt.Sprintf("Unschedulable for %s: see report show -o json.", human.Plural(more, "more reason")))
+	}
+	return notes
+}
+
+func sampleNotes(s result.Setting) []string {
+	if s.Rate == sweep.Max || s.LatencyMs == nil {
+		return nil
+	}
+	var needs []string
+	for _, percentile := range []float64{50, 99} {
+		if needed := result.SamplesNeeded(percentile); s.LatencyMs.Samples < needed {
+			needs = append(needs, fmt.Sprintf("p%v needs %s", percentile, human.Count(needed)))
+		}
+	}
+	if len(needs) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Too few samples: %s, where %s. Raise --pods or --repeats.", human.Count(s.LatencyMs.Samples), strings.Join(needs, " and "))}
+}
+
+func warningNotes(s result.Setting) []string {
+	var notes []string
+	for _, cell := range slices.Concat(s.Valid, s.Invalid) {
+		for _, warning := range cell.Warnings {
+			notes = append(notes, "Warning: "+sentence(warning))
+		}
+	}
+	if s.Conflicts > 0 {
+		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")
+	}
+	return notes
+}
+
+func sentence(clauses ...string) string {
+	trimmed := make([]string, len(clauses))
+	for i, clause := range clauses {
+		trimmed[i] = strings.TrimRight(clause, ". \n")
+	}
+	return strings.Join(trimmed, "; ") + "."
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// absent stands for a figure that was not measured.
+const absent = "–"
+
+type settingColumn = column[result.Setting]
+
+// resultsTable has a row for each of settings, which share a scheduler and a rate.
+func resultsTable(settings []result.Setting, cite func(footnote string) string) table {
+	first := settings[0]
+	title, measures := human.Scheduler(first.Point)+" at "+human.Rate(first.Rate), latencyColumns()
+	if first.Rate == sweep.Max {
+		title, measures = title+": throughput only", throughputColumns()
+	}
+	notes := words("notes", func(s result.Setting) string { return notesOn(s, cite) })
+	return tabulate(title, "", slices.Concat(placeColumns(), measures, []settingColumn{notes}), settings)
+}
+
+func placeColumns() []settingColumn {
+	return []settingColumn{
+		figures("nodes", func(s result.Setting) string { return human.Count(s.Nodes) }),
+		figures("to score", func(s result.Setting) string { return human.Percentage(s.Percentage) }),
+		figures("sought", func(s result.Setting) string { return human.Count(s.NodesSought) }),
+		figures("examined", func(s result.Setting) string {
+			if s.NodesExamined == nil {
+				return absent
+			}
+			return human.Exact(math.Round(*s.NodesExamined))
+		}),
+		figures("runs", func(s result.Setting) string {
+			if len(s.Valid) < s.Planned {
+				return fmt.Sprintf("%d/%d", len(s.Valid), s.Planned)
+			}
+			return human.Count(s.Planned)
+		}),
+	}
+}
+
+func throughputColumns() []settingColumn {
+	return []settingColumn{
+		measured("pods bound", func(s result.Setting) string { return human.Count(s.Pods.Bound) }),
+		podsPerSecond(),
+		spread("pods/s range", human.Figure, func(s result.Setting) result.Range { return s.PodsPerSecondRange }),
+	}
+}
+
+func latencyColumns() []settingColumn {
+	return []settingColumn{
+		podsPerSecond(),
+		latency("p50", func(l result.Latency) float64 { return l.P50 }),
+		latency("p99", func(l result.Latency) float64 { return l.P99 }),
+		spread("p99 range", human.Latency, func(s result.Setting) result.Range { return s.P99RangeMs }),
+		latency("max", func(l result.Latency) float64 { return l.Max }),
+	}
+}
+
+func podsPerSecond() settingColumn {
+	return measured("pods/s", func(s result.Setting) string { return human.Figure(s.PodsPerSecond) })
+}
+
+func measured(name string, text func(result.Setting) string) settingColumn {
+	return figures(name, func(s result.Setting) string {
+		if len(s.Valid) == 0 {
+			return absent
+		}
+		return text(s)
+	})
+}
+
+func latency(name string, pick func(result.Latency) float64) settingColumn {
+	return figures(name, func(s result.Setting) string {
+		if s.LatencyMs == nil {
+			return absent
+		}
+		return human.Latency(pick(*s.LatencyMs))
+	})
+}
+
+func spread(name string, format func(float64) string, pick func(result.Setting) result.Range) settingColumn {
+	return figures(name, func(s result.Setting) string {
+		if r := pick(s); len(s.Valid) > 1 && r != (result.Range{}) {
+			return human.Span(format(r.Low), format(r.High))
+		}
+		return ""
+	})
+}
+
+// notesOn spells out what changes the meaning of a row, and numbers its footnotes.
+func notesOn(s result.Setting, cite func(footnote string) string) string {
+	var marks []string
+	for _, footnote := range footnotes(s) {
+		if mark := cite(footnote); !slices.Contains(marks, mark) {
+			marks = append(marks, mark)
+		}
+	}
+	if len(marks) == 0 {
+		return ""
+	}
+	list := "[" + strings.Join(marks, ",") + "]"
+	switch {
+	case len(s.Valid) == 0:
+		return "invalid " + list
+	case overloaded(s):
+		return "saturated " + list
+	}
+	return list
+}

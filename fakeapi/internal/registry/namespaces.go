@@ -1,0 +1,53 @@
+package registry
+
+import (
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apivalidation"
+	"github.com/podstorm/podstorm/internal/keyspace"
+)
+
+var systemNamespaces = []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem}
+
+var namespaces = &Resource{
+	GroupVersion: corev1.SchemeGroupVersion,
+	Kind:         "Namespace",
+	Plural:       "namespaces",
+	ShortNames:   []string{"ns"},
+	fields:       map[string]fieldReader{"status.phase": stringField[corev1.Namespace]("status.phase")},
+	rules: rulesFor[corev1.Namespace, *corev1.Namespace]{
+		Default: apidefaults.Namespace,
+		Admit: func(namespace *corev1.Namespace) error {
+			namespace.Status = corev1.NamespaceStatus{Phase: corev1.NamespaceActive}
+			return nil
+		},
+		Validate:     apivalidation.Namespace,
+		BeforeDelete: emptyNamespace,
+	},
+}
+
+func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace) error {
+	if slices.Contains(systemNamespaces, namespace.Name) {
+		return apierrors.NewForbidden(corev1.Resource("namespaces"), namespace.Name, errors.New("this namespace may not be deleted"))
+	}
+	inside := func(key keyspace.ObjectKey) bool {
+		_, name, _ := key.Split()
+		return name == namespace.Name
+	}
+	for _, resource := range r.resources {
+		for _, key := range slices.Sorted(slices.Values(tx.Keys(resource.Plural, inside))) {
+			_, _, name := key.Split()
+			if _, err := r.delete(tx, Ref{resource, namespace.Name, name}, metav1.Preconditions{}, false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

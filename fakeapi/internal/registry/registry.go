@@ -1,0 +1,82 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/store"
+)
+
+// Registry carries out the API's verbs. They return objects as stored, in
+// protobuf, and Kubernetes' own status errors.
+type Registry struct {
+	store *store.Store
+	// The kinds' own rules reach other kinds through these: naming the
+	// variables would make their initialisation a cycle.
+	resources []*Resource
+	pods      *Resource
+}
+
+// Ref names an object. Namespace is empty for a cluster-wide kind.
+type Ref struct {
+	Resource        *Resource
+	Namespace, Name string
+}
+
+func (ref Ref) notFound() error { return apierrors.NewNotFound(ref.Resource.GroupResource(), ref.Name) }
+
+func (ref Ref) conflict(format string, args ...any) error {
+	return apierrors.NewConflict(ref.Resource.GroupResource(), ref.Name, fmt.Errorf(format, args...))
+}
+
+// New serves s, adding the namespaces that every cluster has.
+func New(ctx context.Context, s *store.Store) (*Registry, error) {
+	r := &Registry{store: s, resources: Resources, pods: pods}
+	for _, name := range systemNamespaces {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		if _, err := r.Create(ctx, namespaces, namespace, false); err != nil && !apierrors.IsAlreadyExists(err) {
+			return nil, fmt.Errorf("create namespace %s: %w", name, err)
+		}
+	}
+	return r, nil
+}
+
+// Get returns one object.
+func (r *Registry) Get(ref Ref) ([]byte, error) {
+	if data := r.store.Get(ref.Resource.key(ref.Namespace, ref.Name)); data != nil {
+		return data, nil
+	}
+	return nil, ref.notFound()
+}
+
+func (r *Registry) write(ctx context.Context, change func(store.Tx) error) error {
+	return statusOf(r.store.Write(ctx, change))
+}
+
+// statusOf translates the store's errors and passes on all others.
+func statusOf(err error) error {
+	switch {
+	case errors.Is(err, store.ErrTooLarge):
+		return apierrors.NewRequestEntityTooLargeError(err.Error())
+	case errors.Is(err, store.ErrBusy):
+		return apierrors.NewTooManyRequests(err.Error(), 1)
+	case errors.Is(err, store.ErrClosed), errors.Is(err, store.ErrFenced):
+		return apierrors.NewServiceUnavailable(err.Error())
+	}
+	return err
+}
+
+func checkPreconditions(ref Ref, object metav1.Object, want metav1.Preconditions) error {
+	if want.UID != nil && *want.UID != "" && *want.UID != object.GetUID() {
+		return ref.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", *want.UID, object.GetUID())
+	}
+	if version := want.ResourceVersion; version != nil && *version != "" && *version != object.GetResourceVersion() {
+		return ref.conflict("Precondition failed: ResourceVersion in precondition: %s, ResourceVersion in object meta: %s", *version, object.GetResourceVersion())
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package rest speaks the Kubernetes HTTP protocol for a registry.
+package rest
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/registry"
+	"github.com/podstorm/podstorm/internal/apiext"
+)
+
+type handler struct {
+	registry *registry.Registry
+	token    string
+	mux      *http.ServeMux
+}
+
+// New returns the API of r, for those who bear token.
+func New(r *registry.Registry, token string) http.Handler {
+	h := &handler{registry: r, token: token, mux: http.NewServeMux()}
+	for _, resource := range registry.Resources {
+		h.routeResource(resource)
+	}
+	h.route(apiext.BatchPath, nil, verbs{http.MethodPost: h.bindBatch})
+	h.routeDiscovery()
+	h.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		writeError(w, statusError(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource"))
+	})
+	return h
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/healthz", "/livez", "/readyz":
+		_, _ = w.Write([]byte("ok"))
+		return
+	}
+	token, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if subtle.ConstantTimeCompare([]byte(token), []byte(h.token)) != 1 {
+		writeError(w, apierrors.NewUnauthorized("Unauthorized"))
+		return
+	}
+	h.mux.ServeHTTP(w, r)
+}
+
+// call is one request, with what its URL and headers ask for.
+type call struct {
+	*http.Request
+	registry.Ref
+	w      http.ResponseWriter
+	format format
+}
+
+// verbs maps HTTP methods to their handlers, which return an error only before they have answered.
+type verbs map[string]func(call) error
+
+func (h *handler) route(pattern string, resource *registry.Resource, methods verbs) {
+	h.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		format, err := negotiate(r.Header.Get("Accept"))
+		serve := methods[r.Method]
+		if serve == nil {
+			err = statusError(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
+		}
+		if err == nil {
+			ref := registry.Ref{Resource: resource, Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
+			err = serve(call{r, ref, w, format})
+		}
+		if err != nil {
+			writeError(w, err)
+		}
+	})
+}
+
+func (h *handler) routeResource(resource *registry.Resource) {
+	collection := groupPath(resource.GroupVersion) + "/" + resource.Plural
+	if resource.Namespaced {
+		h.route(collection, resource, verbs{http.MethodGet: h.listOrWatch})
+		collection = groupPath(resource.GroupVersion) + "/namespaces/{namespace}/" + resource.Plural
+	}
+	h.route(collection, resource, verbs{http.MethodGet: h.listOrWatch, http.MethodPost: h.create})
+	item := collection + "/{name}"
+	h.route(item, resource, verbs{http.MethodGet: h.get, http.MethodPut: h.replace(false), http.MethodPatch: h.patch(false), http.MethodDelete: h.delete})
+	if resource.HasStatus() {
+		h.route(item+"/status", resource, verbs{http.MethodGet: h.get, http.MethodPut: h.replace(true), http.MethodPatch: h.patch(true)})
+	}
+	for _, action := range resource.Actions {
+		h.route(item+"/"+action.Name, resource, verbs{http.MethodPost: h.act(action)})
+	}
+}
+
+func groupPath(gv schema.GroupVersion) string {
+	if gv.Group == "" {
+		return "/api/" + gv.Version
+	}
+	return "/apis/" + gv.String()
+}

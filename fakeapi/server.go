@@ -1,0 +1,181 @@
+// Package fakeapi is a Kubernetes API server on etcd, as small as scheduling
+// needs and fast enough not to be what a benchmark measures. It runs inside
+// the calling process and starts no other.
+package fakeapi
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/registry"
+	"github.com/podstorm/podstorm/fakeapi/internal/rest"
+	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/keyspace"
+)
+
+// Options configures a Server. The zero value is a throwaway cluster on a free loopback port.
+type Options struct {
+	// Listen is the address to serve on, as host:port.
+	Listen string
+	// DataDir keeps the credentials and embedded etcd's data across restarts.
+	// Without it, they go to a temporary folder that Close removes.
+	DataDir string
+	// Etcd lists the endpoints of a running etcd, to use instead of an embedded one.
+	Etcd []string
+	// EtcdPrefix is the part of etcd that the server owns. It takes the prefix
+	// over from any other server, which then stops.
+	EtcdPrefix string
+	// KeepJournal stores the history of all changes beside the objects, for an audit.
+	KeepJournal bool
+}
+
+// Server is a running API server.
+type Server struct {
+	address     *net.TCPAddr
+	credentials credentials
+	store       *store.Store
+	registry    *registry.Registry
+
+	// closers undo Start, and run last to first.
+	closers   []func() error
+	closeOnce sync.Once
+	closeErr  error
+}
+
+// Start returns a server that is ready for requests. The context bounds only the start.
+func Start(ctx context.Context, opts Options) (*Server, error) {
+	s := &Server{}
+	if err := s.start(ctx, opts); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context, opts Options) (err error) {
+	if opts.Listen == "" {
+		opts.Listen = "127.0.0.1:0"
+	}
+	// The port comes first: a server that cannot listen must not fence off one that does.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", opts.Listen)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address", err)
+	}
+	s.address = listener.Addr().(*net.TCPAddr)
+	s.onClose(func() error { _ = listener.Close(); return nil })
+
+	if opts.DataDir == "" {
+		if opts.DataDir, err = os.MkdirTemp("", "fakeapi-"); err != nil {
+			return err
+		}
+		s.onClose(func() error { return os.RemoveAll(opts.DataDir) })
+	}
+	if err := s.openStore(ctx, opts); err != nil {
+		return err
+	}
+	if s.credentials, err = loadOrCreateCredentials(opts.DataDir); err != nil {
+		return err
+	}
+	if s.registry, err = registry.New(ctx, s.store); err != nil {
+		return err
+	}
+	s.serve(listener)
+	return nil
+}
+
+func (s *Server) openStore(ctx context.Context, opts Options) error {
+	client, err := s.reachEtcd(ctx, opts)
+	if err != nil {
+		return err
+	}
+	s.onClose(func() error { _ = client.Close(); return nil })
+	prefix := keyspace.Default
+	if opts.EtcdPrefix != "" {
+		prefix = keyspace.NewPrefix(opts.EtcdPrefix)
+	}
+	if s.store, err = store.Open(ctx, store.Options{KV: client, Prefix: prefix, KeepJournal: opts.KeepJournal}); err != nil {
+		return err
+	}
+	s.onClose(func() error { s.store.Close(); return nil })
+	return nil
+}
+
+func (s *Server) reachEtcd(ctx context.Context, opts Options) (*clientv3.Client, error) {
+	if len(opts.Etcd) > 0 {
+		return etcd.Connect(ctx, opts.Etcd)
+	}
+	embedded, err := etcd.Start(ctx, filepath.Join(opts.DataDir, "etcd"), "")
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(embedded.Close)
+	return embedded.Client(), nil
+}
+
+func (s *Server) serve(listener net.Listener) {
+	server := &http.Server{
+		Handler:           rest.New(s.registry, s.credentials.Token),
+		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.credentials.pair}, MinVersion: tls.VersionTLS12},
+		ReadHeaderTimeout: time.Minute,
+		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: 1000},
+		ErrorLog:          log.New(withoutHandshakeNoise{os.Stderr}, "fakeapi: ", log.LstdFlags),
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		// It returns only when the listener is closed.
+		_ = server.ServeTLS(listener, "", "")
+	}()
+	s.onClose(func() error {
+		err := server.Close()
+		<-ended
+		return err
+	})
+}
+
+// withoutHandshakeNoise drops the line that net/http logs for every client that hangs up early.
+type withoutHandshakeNoise struct{ io.Writer }
+
+func (w withoutHandshakeNoise) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("TLS handshake error")) || bytes.Contains(line, []byte("error reading preface")) {
+		return len(line), nil
+	}
+	return w.Writer.Write(line)
+}
+
+func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+// Wait blocks until ctx ends, and returns nil, or until the server can no
+// longer write, and says why.
+func (s *Server) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-s.store.Done():
+		return s.store.Err()
+	}
+}
+
+// Close stops the server. Every write that it acknowledged is in etcd.
+func (s *Server) Close() error {
+	s.closeOnce.Do(func() {
+		for _, closer := range slices.Backward(s.closers) {
+			s.closeErr = errors.Join(s.closeErr, closer())
+		}
+	})
+	return s.closeErr
+}

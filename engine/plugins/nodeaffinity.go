@@ -1,0 +1,133 @@
+package plugins
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/engine/cluster"
+)
+
+var (
+	wrongLabels   = engine.Unresolvable("node(s) didn't match Pod's node affinity/selector")
+	termsConflict = engine.Unresolvable("pod affinity terms conflict")
+)
+
+// nodeAffinity applies spec.nodeSelector and spec.affinity.nodeAffinity.
+type nodeAffinity struct {
+	cluster  *cluster.Cluster
+	required requiredNodes
+}
+
+// requiredNodes matches the nodes that a pod's selector and required affinity allow.
+type requiredNodes struct {
+	selector nodeTerm
+	hasTerms bool
+	terms    []nodeTerm // alternatives
+}
+
+func newNodeAffinity(c *cluster.Cluster) engine.Plugin { return &nodeAffinity{cluster: c} }
+
+func (*nodeAffinity) Name() string { return "NodeAffinity" }
+
+func (p *nodeAffinity) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
+	selector, affinity := pod.Object.Spec.NodeSelector, nodeAffinityOf(pod).RequiredDuringSchedulingIgnoredDuringExecution
+	if len(selector) == 0 && affinity == nil {
+		return nil, engine.Skip()
+	}
+	p.required = requiredNodes{selector: compileNodeSelector(p.cluster, selector), hasTerms: affinity != nil}
+	if affinity == nil {
+		return nil, nil
+	}
+	for _, term := range affinity.NodeSelectorTerms {
+		p.required.terms = append(p.required.terms, compileTerm(p.cluster, term))
+	}
+	names, pinned := pinnedNodes(affinity.NodeSelectorTerms)
+	if pinned && len(names) == 0 {
+		return nil, termsConflict
+	}
+	return names, nil
+}
+
+func (p *nodeAffinity) Filter(_ *cluster.Pod, batch *engine.Batch) {
+	for i, node := range batch.Nodes {
+		if !p.required.matches(node) {
+			batch.Reject(i, wrongLabels)
+		}
+	}
+}
+
+func (*nodeAffinity) PreScore(pod *cluster.Pod, _ []cluster.NodeID) *engine.Status {
+	return skipUnless(len(nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution) > 0)
+}
+
+func (p *nodeAffinity) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
+	for _, preferred := range nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution {
+		term := compileTerm(p.cluster, preferred.Preference)
+		for i, node := range nodes {
+			if term.matches(node) {
+				scores[i] += int64(preferred.Weight)
+			}
+		}
+	}
+	engine.Normalize(scores)
+}
+
+func (*nodeAffinity) WakesOn() engine.EventKind { return engine.NodeAdded | engine.NodeUpdated }
+
+func (*nodeAffinity) Helps(pod *cluster.Pod, event engine.Event) bool {
+	if event.OldNode != nil && maps.Equal(event.OldNode.Labels, event.Node.Labels) {
+		return false
+	}
+	// The old node is no longer in the arrays, so this matches objects.
+	required := nodeaffinity.GetRequiredNodeAffinity(pod.Object)
+	return opened(event, func(node *corev1.Node) bool {
+		matches, _ := required.Match(node) // a malformed term matches nothing
+		return matches
+	})
+}
+
+func (r *requiredNodes) matches(node cluster.NodeID) bool {
+	if !r.selector.matches(node) {
+		return false
+	}
+	for i := range r.terms {
+		if r.terms[i].matches(node) {
+			return true
+		}
+	}
+	return !r.hasTerms
+}
+
+func nodeAffinityOf(pod *cluster.Pod) corev1.NodeAffinity {
+	if affinity := pod.Object.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil {
+		return *affinity.NodeAffinity
+	}
+	return corev1.NodeAffinity{}
+}
+
+// pinnedNodes returns the only names that the terms allow, if each of them pins metadata.name.
+func pinnedNodes(terms []corev1.NodeSelectorTerm) (names []string, pinned bool) {
+	for _, term := range terms {
+		var allowed []string
+		pinned = false
+		for _, field := range term.MatchFields {
+			switch {
+			case field.Key != metav1.ObjectNameField || field.Operator != corev1.NodeSelectorOpIn:
+			case pinned:
+				allowed = slices.DeleteFunc(allowed, func(name string) bool { return !slices.Contains(field.Values, name) })
+			default:
+				allowed, pinned = slices.Clone(field.Values), true
+			}
+		}
+		if !pinned {
+			return nil, false
+		}
+		names = append(names, allowed...)
+	}
+	return names, pinned
+}

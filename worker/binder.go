@@ -1,0 +1,136 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/apiext"
+)
+
+const (
+	// plainSenders is how many plain Bindings are in flight. Batches go one at
+	// a time, which keeps them in order and lets the next one fill meanwhile.
+	plainSenders = 64
+
+	minPause = 50 * time.Millisecond
+	maxPause = time.Second
+)
+
+// binder makes the scheduler's bindings.
+//
+// Reporting a failure frees the pod's room. If the binding had in fact been
+// committed, another pod could take that room before the watch shows it. So
+// a binding of unknown outcome is sent again until the server's answer is
+// certain, and its pod stays assumed meanwhile.
+type binder struct {
+	api     *client
+	log     *slog.Logger
+	backlog *backlog[assignment]
+}
+
+type assignment struct {
+	*engine.Binding
+	// doubtful marks one that an earlier request may have committed.
+	doubtful bool
+}
+
+// sender posts bindings. It returns an error for each, or one for the whole request.
+type sender func(context.Context, []assignment) ([]error, error)
+
+func newBinder(api *client, log *slog.Logger) *binder {
+	return &binder{api: api, log: log, backlog: newBacklog[assignment]()}
+}
+
+func (b *binder) start(ctx context.Context, tasks *sync.WaitGroup) {
+	senders, size, send := plainSenders, 1, b.api.postBinding
+	if b.api.batches {
+		senders, size, send = 1, apiext.MaxBatch, b.api.postBatch
+	}
+	for range senders {
+		tasks.Go(func() {
+			b.backlog.serve(ctx, size, func(batch []assignment) { b.deliver(ctx, send, batch) })
+		})
+	}
+}
+
+// deliver repeats a request that gets no verdict, which holds back the later ones.
+func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
+	for pause := minPause; ; pause = min(2*pause, maxPause) {
+		outcomes, err := send(ctx, batch)
+		if err == nil || isFinal(err) {
+			for i, a := range batch {
+				if outcomes != nil {
+					err = outcomes[i]
+				}
+				b.settle(ctx, a, err)
+			}
+			return
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if pause == minPause {
+			b.log.Warn("binding got no answer; sending it again", "pods", len(batch), "error", err)
+		}
+		for i := range batch {
+			batch[i].doubtful = true
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (b *binder) settle(ctx context.Context, a assignment, err error) {
+	certain := err == nil || isFinal(err)
+	if err != nil && certain && a.doubtful {
+		// The refusal may be due to the earlier request's success.
+		var bound bool
+		if bound, certain = b.lookUp(ctx, a); bound {
+			err = nil
+		}
+	}
+	if !certain {
+		// One pod that keeps failing, in a webhook say, must not hold back the others.
+		b.log.Warn("binding failed; sending it again", "pod", a.Pod.Namespace+"/"+a.Pod.Name, "error", err)
+		b.backlog.pushAfter(maxPause, assignment{a.Binding, true})
+		return
+	}
+	a.Done(err)
+}
+
+func (b *binder) lookUp(ctx context.Context, a assignment) (bound, known bool) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	pod, err := b.api.Pods(a.Pod.Namespace).Get(ctx, a.Pod.Name, metav1.GetOptions{})
+	if err != nil {
+		return false, apierrors.IsNotFound(err)
+	}
+	return pod.UID == a.Pod.UID && pod.Spec.NodeName == a.Node, true
+}
+
+// isFinal reports whether err is the server's refusal: nothing was written,
+// and the same request would meet it again.
+func isFinal(err error) bool {
+	code := statusCode(err)
+	return code >= http.StatusBadRequest && code < http.StatusInternalServerError &&
+		code != http.StatusRequestTimeout && code != http.StatusTooManyRequests
+}
+
+// statusCode is 0 for an error that is not the server's answer.
+func statusCode(err error) int32 {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return status.ErrStatus.Code
+	}
+	return 0
+}

@@ -1,0 +1,127 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+
+	"github.com/podstorm/podstorm/engine"
+)
+
+const feedCapacity = 1024
+
+// change applies one watch event or list.
+type change func(*engine.Scheduler)
+
+// feed carries changes from the watches to the scheduler's goroutine.
+type feed struct {
+	changes chan change
+	// unlisted counts the kinds whose first list is yet to be applied.
+	unlisted int
+}
+
+// kind says how the objects of one resource reach the scheduler.
+type kind[T metav1.Object] struct {
+	resource string
+	example  T
+	set      func(*engine.Scheduler, T)
+	remove   func(*engine.Scheduler, T)
+	replace  func(*engine.Scheduler, []T)
+	// order sorts a list, which a streaming list would leave in random order.
+	order func(a, b T) int
+}
+
+var (
+	nodes = kind[*corev1.Node]{
+		resource: "nodes",
+		example:  &corev1.Node{},
+		set:      (*engine.Scheduler).SetNode,
+		remove:   func(s *engine.Scheduler, node *corev1.Node) { s.DeleteNode(node.Name) },
+		replace:  (*engine.Scheduler).ReplaceNodes,
+		order:    func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) },
+	}
+	pods = kind[*corev1.Pod]{
+		resource: "pods",
+		example:  &corev1.Pod{},
+		set:      (*engine.Scheduler).SetPod,
+		remove:   func(s *engine.Scheduler, pod *corev1.Pod) { s.DeletePod(pod.UID) },
+		replace:  (*engine.Scheduler).ReplacePods,
+		order: func(a, b *corev1.Pod) int {
+			return cmp.Or(a.CreationTimestamp.Time.Compare(b.CreationTimestamp.Time),
+				cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		},
+	}
+)
+
+func watchCluster(ctx context.Context, api *client, tasks *sync.WaitGroup) *feed {
+	f := &feed{changes: make(chan change, feedCapacity)}
+	nodes.follow(ctx, api, f, tasks)
+	pods.follow(ctx, api, f, tasks)
+	return f
+}
+
+// follow lists and watches until ctx ends, resuming or listing again as needed.
+func (k kind[T]) follow(ctx context.Context, api *client, f *feed, tasks *sync.WaitGroup) {
+	f.unlisted++
+	log := klog.FromContext(ctx)
+	source := cache.NewListWatchFromClient(api.RESTClient(), k.resource, metav1.NamespaceAll, fields.Everything())
+	reflector := cache.NewReflectorWithOptions(source, k.example, &relay[T]{kind: k, feed: f, ended: ctx.Done()}, cache.ReflectorOptions{
+		Name:    k.resource,
+		Logger:  &log,
+		Backoff: &wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 5, Cap: 500 * time.Millisecond, Jitter: 0.5},
+	})
+	tasks.Go(func() { reflector.RunWithContext(ctx) })
+}
+
+// relay is a Reflector's store that keeps nothing: the scheduler's cache is the only copy.
+type relay[T metav1.Object] struct {
+	kind   kind[T]
+	feed   *feed
+	ended  <-chan struct{}
+	listed bool
+}
+
+func (r *relay[T]) send(c change) error {
+	select {
+	case r.feed.changes <- c:
+	case <-r.ended:
+	}
+	return nil
+}
+
+func (r *relay[T]) Add(object any) error { return r.Update(object) }
+
+func (r *relay[T]) Update(object any) error {
+	return r.send(func(s *engine.Scheduler) { r.kind.set(s, object.(T)) })
+}
+
+func (r *relay[T]) Delete(object any) error {
+	return r.send(func(s *engine.Scheduler) { r.kind.remove(s, object.(T)) })
+}
+
+func (r *relay[T]) Replace(objects []any, _ string) error {
+	list := make([]T, len(objects))
+	for i, object := range objects {
+		list[i] = object.(T)
+	}
+	slices.SortFunc(list, r.kind.order)
+	first := !r.listed
+	r.listed = true
+	return r.send(func(s *engine.Scheduler) {
+		r.kind.replace(s, list)
+		if first {
+			r.feed.unlisted--
+		}
+	})
+}
+
+func (*relay[T]) Resync() error { return nil }

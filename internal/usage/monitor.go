@@ -1,0 +1,180 @@
+// Package usage measures the CPU time and peak memory of a cell's processes.
+package usage
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// sampleInterval is long because reading PSS walks a process's page tables.
+const sampleInterval = time.Second
+
+// Report is what the watched processes used.
+type Report struct {
+	// Roles is in the order of the Watch calls, less the processes named in Gaps.
+	Roles []result.Role
+	// PeakMemoryBytes is the highest sampled sum. It may be too low if there are Gaps.
+	PeakMemoryBytes uint64
+	// Measure is "pss" or "rss".
+	Measure string
+	// Gaps has a sentence for each process that ended, or could not be read, before StopCPU.
+	Gaps []string
+}
+
+// Monitor samples memory from NewMonitor to Close, and measures CPU time from
+// StartCPU to StopCPU. Its methods are safe for concurrent use.
+type Monitor struct {
+	probe    probe
+	stop     func()
+	sampling sync.WaitGroup
+
+	mu         sync.Mutex
+	stage      stage
+	processes  []*watched
+	peakMemory uint64
+}
+
+type stage int
+
+const (
+	beforeCPU stage = iota
+	duringCPU
+	afterCPU
+)
+
+type watched struct {
+	role string
+	pid  int
+
+	cpuAtStart, cpu time.Duration
+	peakMemory      uint64
+	// lost is why the process is no longer read: its pid may be another's by now.
+	lost error
+	// complete says that it was readable through StopCPU, so that ending later spoils nothing.
+	complete bool
+}
+
+// NewMonitor starts sampling. The caller must Close it.
+func NewMonitor() *Monitor { return newMonitor(systemProbe()) }
+
+func newMonitor(p probe) *Monitor {
+	stopped := make(chan struct{})
+	m := &Monitor{probe: p, stop: sync.OnceFunc(func() { close(stopped) })}
+	m.sampling.Go(func() {
+		ticker := time.NewTicker(sampleInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				m.sampleMemory()
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return m
+}
+
+// Watch adds a process. One added after StartCPU has its CPU time counted from now.
+func (m *Monitor) Watch(role string, pid int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p := &watched{role: role, pid: pid}
+	m.processes = append(m.processes, p)
+	if m.stage == duringCPU {
+		p.cpuAtStart = m.readCPU(p)
+	}
+}
+
+// StartCPU begins the span over which CPU time counts.
+func (m *Monitor) StartCPU() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stage = duringCPU
+	for _, p := range m.processes {
+		p.cpuAtStart, p.complete = m.readCPU(p), false
+	}
+}
+
+// StopCPU ends the span and samples memory, so that a short cell has a sample too.
+func (m *Monitor) StopCPU() {
+	if !m.endCPUSpan() {
+		return
+	}
+	m.sampleMemory()
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.processes {
+		p.complete = p.lost == nil
+	}
+}
+
+// endCPUSpan returns false if the span was ended before.
+func (m *Monitor) endCPUSpan() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.stage == afterCPU {
+		return false
+	}
+	if m.stage == duringCPU {
+		for _, p := range m.processes {
+			p.cpu = m.readCPU(p) - p.cpuAtStart
+		}
+	}
+	m.stage = afterCPU
+	return true
+}
+
+func (m *Monitor) readCPU(p *watched) (used time.Duration) {
+	if p.lost == nil {
+		used, p.lost = m.probe.cpu(p.pid)
+	}
+	return used
+}
+
+// sampleMemory reads without the lock, so that a slow sample cannot shift the CPU span.
+func (m *Monitor) sampleMemory() {
+	m.mu.Lock()
+	readable := slices.DeleteFunc(slices.Clone(m.processes), func(p *watched) bool { return p.lost != nil })
+	m.mu.Unlock()
+
+	var sum uint64
+	for _, p := range readable {
+		bytes, err := m.probe.memory(p.pid)
+		m.mu.Lock()
+		if err != nil {
+			p.lost = err
+		} else {
+			sum += bytes
+			p.peakMemory, m.peakMemory = max(p.peakMemory, bytes), max(m.peakMemory, sum)
+		}
+		m.mu.Unlock()
+	}
+}
+
+// Close stops sampling, after calling StopCPU if the caller has not. It may be called again.
+func (m *Monitor) Close() Report {
+	m.StopCPU()
+	m.stop()
+	m.sampling.Wait()
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	report := Report{PeakMemoryBytes: m.peakMemory, Measure: m.probe.measure}
+	for _, p := range m.processes {
+		switch {
+		case p.complete:
+			report.Roles = append(report.Roles, result.Role{Name: p.role, CPUSeconds: p.cpu.Seconds(), PeakMemoryBytes: p.peakMemory})
+		case p.lost != nil:
+			report.Gaps = append(report.Gaps, fmt.Sprintf("the CPU and memory of %s are unknown: it ended or could not be read (%v)", p.role, p.lost))
+		default:
+			report.Gaps = append(report.Gaps, fmt.Sprintf("the CPU and memory of %s are unknown: it joined after the measurement", p.role))
+		}
+	}
+	return report
+}

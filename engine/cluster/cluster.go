@@ -7,7 +7,6 @@ package cluster
 
 import (
 	"maps"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -38,7 +37,7 @@ type Cluster struct {
 	order  zoneOrder
 
 	cordoned  []bool
-	taints    [][]corev1.Taint
+	taints    Taints
 	census    Census
 	resources map[corev1.ResourceName]*Resource
 	labels    map[string]*Label
@@ -66,6 +65,7 @@ type Census struct {
 func New() *Cluster {
 	return &Cluster{
 		byName:    map[string]NodeID{},
+		taints:    newTaints(),
 		resources: map[corev1.ResourceName]*Resource{},
 		labels:    map[string]*Label{},
 	}
@@ -108,7 +108,7 @@ func (c *Cluster) Order() []NodeID { return c.order.nodes() }
 func (c *Cluster) Cordoned() []bool { return c.cordoned }
 
 // Taints returns every node's taints.
-func (c *Cluster) Taints() [][]corev1.Taint { return c.taints }
+func (c *Cluster) Taints() *Taints { return &c.taints }
 
 // Census returns the current counts.
 func (c *Cluster) Census() Census { return c.census }
@@ -118,7 +118,7 @@ func (c *Cluster) Census() Census { return c.census }
 func (c *Cluster) SetNode(node *corev1.Node) (id NodeID, old *corev1.Node) {
 	id = c.slotFor(node.Name)
 	old = c.slots[id].object
-	rejoins := old == nil || !maps.Equal(old.Labels, node.Labels) || !sameTaints(old, node)
+	rejoins := old == nil || !maps.Equal(old.Labels, node.Labels) || c.taints.intern(node.Spec.Taints) != c.taints.Nodes[id]
 	if old != nil && rejoins {
 		c.announce(Observer.NodeLeaving, id)
 	}
@@ -143,12 +143,6 @@ func (c *Cluster) DeleteNode(name string) *corev1.Node {
 	return old
 }
 
-func sameTaints(a, b *corev1.Node) bool {
-	return slices.EqualFunc(a.Spec.Taints, b.Spec.Taints, func(x, y corev1.Taint) bool {
-		return x.Key == y.Key && x.Value == y.Value && x.Effect == y.Effect
-	})
-}
-
 func (c *Cluster) announce(tell func(Observer, NodeID), id NodeID) {
 	for _, o := range c.observers {
 		tell(o, id)
@@ -164,7 +158,7 @@ func (c *Cluster) write(id NodeID, node *corev1.Node) {
 	}
 
 	c.count(id, -1)
-	c.cordoned[id], c.taints[id] = node.Spec.Unschedulable, node.Spec.Taints
+	c.cordoned[id], c.taints.Nodes[id] = node.Spec.Unschedulable, c.taints.intern(node.Spec.Taints)
 	c.count(id, +1)
 
 	for _, label := range c.labels {
@@ -182,7 +176,7 @@ func (c *Cluster) count(id NodeID, sign int) {
 	if c.cordoned[id] {
 		c.census.Cordoned += sign
 	}
-	for _, taint := range c.taints[id] {
+	for _, taint := range c.taints.Sets[c.taints.Nodes[id]] {
 		switch taint.Effect {
 		case corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute:
 			c.census.HardTaints += sign
@@ -209,7 +203,7 @@ func (c *Cluster) grow() {
 	c.free = append(c.free, NodeID(len(c.slots)))
 	c.slots = append(c.slots, slot{})
 	c.cordoned = append(c.cordoned, false)
-	c.taints = append(c.taints, nil)
+	c.taints.Nodes = append(c.taints.Nodes, NoTaints)
 	for _, resource := range c.resources {
 		resource.grow(1)
 	}

@@ -12,30 +12,43 @@ var tainted = engine.Unresolvable("node(s) had untolerated taint(s)")
 
 // taintToleration keeps pods off nodes with hard taints that they do not
 // tolerate, and prefers nodes with fewer such soft ones.
-type taintToleration struct{ cluster *cluster.Cluster }
+type taintToleration struct {
+	cluster *cluster.Cluster
+	// judged holds, by TaintSetID, what the current pod makes of each list of taints met so far.
+	judged []taintVerdict
+	cycle  uint64
+}
 
-func newTaintToleration(c *cluster.Cluster) engine.Plugin { return taintToleration{c} }
+type taintVerdict struct {
+	cycle           uint64 // in which it was reached
+	repels          bool
+	discouragements int64
+}
 
-func (taintToleration) Name() string { return "TaintToleration" }
+func newTaintToleration(c *cluster.Cluster) engine.Plugin { return &taintToleration{cluster: c} }
 
-func (p taintToleration) PreFilter(*cluster.Pod) ([]string, *engine.Status) {
+func (*taintToleration) Name() string { return "TaintToleration" }
+
+func (p *taintToleration) PreFilter(*cluster.Pod) ([]string, *engine.Status) {
+	p.forget()
 	return nil, skipUnless(p.cluster.Census().HardTaints > 0)
 }
 
-func (p taintToleration) Filter(pod *cluster.Pod, batch *engine.Batch) {
-	taints := p.cluster.Taints()
+func (p *taintToleration) Filter(pod *cluster.Pod, batch *engine.Batch) {
+	sets := p.cluster.Taints().Nodes
 	for i, node := range batch.Nodes {
-		if len(taints[node]) > 0 && repels(taints[node], pod) {
+		if p.verdict(pod, sets[node]).repels {
 			batch.Reject(i, tainted)
 		}
 	}
 }
 
-func (p taintToleration) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
+func (p *taintToleration) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
 	if p.cluster.Census().SoftTaints > 0 {
-		taints := p.cluster.Taints()
+		p.forget()
+		sets := p.cluster.Taints().Nodes
 		for i, node := range nodes {
-			scores[i] = discouragements(taints[node], pod)
+			scores[i] = p.verdict(pod, sets[node]).discouragements
 		}
 		engine.Normalize(scores)
 	}
@@ -44,9 +57,26 @@ func (p taintToleration) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores 
 	}
 }
 
-func (taintToleration) WakesOn() engine.EventKind { return engine.NodeAdded | engine.NodeUpdated }
+func (p *taintToleration) forget() {
+	p.cycle++
+	p.judged = append(p.judged, make([]taintVerdict, len(p.cluster.Taints().Sets)-len(p.judged))...)
+}
 
-func (taintToleration) Helps(pod *cluster.Pod, event engine.Event) bool {
+func (p *taintToleration) verdict(pod *cluster.Pod, set cluster.TaintSetID) *taintVerdict {
+	if p.judged[set].cycle != p.cycle {
+		p.judge(pod, set)
+	}
+	return &p.judged[set]
+}
+
+func (p *taintToleration) judge(pod *cluster.Pod, set cluster.TaintSetID) {
+	taints := p.cluster.Taints().Sets[set]
+	p.judged[set] = taintVerdict{p.cycle, repels(taints, pod), discouragements(taints, pod)}
+}
+
+func (*taintToleration) WakesOn() engine.EventKind { return engine.NodeAdded | engine.NodeUpdated }
+
+func (*taintToleration) Helps(pod *cluster.Pod, event engine.Event) bool {
 	return opened(event, func(node *corev1.Node) bool { return !repels(node.Spec.Taints, pod) })
 }
 

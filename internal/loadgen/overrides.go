@@ -1,0 +1,134 @@
+package loadgen
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// refusedFlags are known, so that a script that uses one learns why it cannot.
+var refusedFlags = []struct{ name, why string }{
+	{"config", "this version runs the scheduler with its default configuration"},
+	{"scheduler-binary", "this version runs " + sweep.Schedworker + " only"},
+}
+
+// bindOverrides adds the flags that replace a profile's settings. The function
+// that it returns reads them: with an error, it still gives those that it could.
+//
+// They are all text to pflag, which would stop at the first problem and read 010 as 8.
+func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
+	flags.String("pods", "", "measured pods in each cell: this `number` replaces load.pods and load.duration")
+	flags.String("repeats", "", "`number` of times to run each setting")
+	flags.String("seed", "", "`number` that decides the order and the times of the pods")
+	flags.StringSlice("nodes", nil, "cluster `sizes` to sweep, such as 500,5000")
+	flags.StringSlice("percentage", nil, "`values` of percentageOfNodesToScore to sweep, such as 0,5,100 (0 is the adaptive default)")
+	flags.StringSlice("rate", nil, "arrival `rates` to sweep, in pods a second or max, such as 1000,max")
+	flags.StringSlice("workers", nil, "`numbers` of scheduler workers to sweep (this version: 1)")
+	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep (this version: "+sweep.Schedworker+")")
+	for _, refused := range refusedFlags {
+		flags.String(refused.name, "", refused.why)
+		flags.Lookup(refused.name).Hidden = true
+	}
+
+	return func() (profile.Overrides, error) {
+		r := &flagReader{flags: flags}
+		overrides := profile.Overrides{
+			Pods:        readOne(r, "pods", parseWhole),
+			Repeats:     readOne(r, "repeats", parseWhole),
+			Seed:        readOne(r, "seed", parseSeed),
+			Nodes:       readList(r, "nodes", parseWhole),
+			Percentages: readList(r, "percentage", parsePercentage),
+			Rates:       readList(r, "rate", sweep.ParseRate),
+			Workers:     readList(r, "workers", parseWhole),
+			Schedulers:  readList(r, "scheduler", func(name string) (string, error) { return name, nil }),
+		}
+		for _, refused := range refusedFlags {
+			if flags.Changed(refused.name) {
+				r.problems = append(r.problems, fmt.Errorf("--%s is not supported: %s", refused.name, refused.why))
+			}
+		}
+		return overrides, errors.Join(r.problems...)
+	}
+}
+
+// loadChecked returns a profile whose every cell can be built, or all problems as bad input.
+func loadChecked(nameOrPath string, readOverrides func() (profile.Overrides, error)) (*profile.Profile, error) {
+	overrides, flagErr := readOverrides()
+	p, err := profile.Load(nameOrPath, overrides)
+	if err = errors.Join(flagErr, err); err == nil {
+		err = scenario.Check(p)
+	}
+	if err != nil {
+		return nil, cli.WithCode(cli.BadInput, err)
+	}
+	return p, nil
+}
+
+type flagReader struct {
+	flags    *pflag.FlagSet
+	problems []error
+}
+
+func readOne[T any](r *flagReader, name string, parse func(string) (T, error)) *T {
+	if !r.flags.Changed(name) {
+		return nil
+	}
+	if values := parseAll(r, name, []string{r.flags.Lookup(name).Value.String()}, parse); values != nil {
+		return &values[0]
+	}
+	return nil
+}
+
+func readList[T any](r *flagReader, name string, parse func(string) (T, error)) []T {
+	if !r.flags.Changed(name) {
+		return nil
+	}
+	return parseAll(r, name, r.flags.Lookup(name).Value.(pflag.SliceValue).GetSlice(), parse)
+}
+
+// parseAll returns nil if any of the texts is a problem.
+func parseAll[T any](r *flagReader, name string, texts []string, parse func(string) (T, error)) []T {
+	values := make([]T, 0, len(texts))
+	for _, text := range texts {
+		if value, err := parse(strings.TrimSpace(text)); err != nil {
+			r.problems = append(r.problems, fmt.Errorf("--%s: %w", name, err))
+		} else {
+			values = append(values, value)
+		}
+	}
+	if len(values) < len(texts) {
+		return nil
+	}
+	return values
+}
+
+func parseWhole(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, fmt.Errorf("%s is far out of range: give a smaller number", text)
+	case err != nil:
+		return 0, fmt.Errorf("%q is not a whole number: give digits only", text)
+	case len(text) > 1 && text[0] == '0':
+		return 0, fmt.Errorf("%q has a leading zero: a comma separates values, so write numbers without thousands separators", text)
+	}
+	return n, nil
+}
+
+func parsePercentage(text string) (int, error) { return parseWhole(strings.TrimSuffix(text, "%")) }
+
+func parseSeed(text string) (uint64, error) {
+	seed, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a seed: give a whole number from 0 to 2^64-1", text)
+	}
+	return seed, nil
+}

@@ -1,0 +1,90 @@
+package profile
+
+import (
+	"slices"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+const defaultSeed = 1
+
+func (l *loader) sweep() {
+	at, axes, o := l.root.Key("sweep"), &l.Sweep, l.overrides
+	orDefault(l.root.Key("seed"), &l.Seed, defaultSeed)
+	override(l, l.root.Key("seed"), &l.Seed, "--seed", o.Seed)
+	orDefault(l.root.Key("repeats"), &l.Repeats, 1)
+	repeats := override(l, l.root.Key("repeats"), &l.Repeats, "--repeats", o.Repeats)
+
+	checkNodes := l.checkNodes
+	if !at.Key("nodes").Exists() && o.Nodes == nil {
+		checkNodes = l.checkOwnSize
+	}
+	cells := axis(l, at.Key("nodes"), &axes.Nodes, l.ownSize(), "--nodes", o.Nodes, checkNodes) *
+		axis(l, at.Key("percentageOfNodesToScore"), &axes.Percentages, 0, "--percentage", o.Percentages, checkPercentage) *
+		axis(l, at.Key("rate"), &axes.Rates, sweep.Max, "--rate", o.Rates, l.checkRate) *
+		axis(l, at.Key("workers"), &axes.Workers, 1, "--workers", o.Workers, checkWorkers) *
+		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, checkScheduler)
+	if within(repeats, l.Repeats, 1, maxCells) && cells*int64(l.Repeats) > maxCells {
+		if o.Repeats != nil {
+			at = repeats
+		}
+		at.Problemf("%d settings times %d repeats is more than %d cells: shorten an axis, or repeat less", cells, l.Repeats, maxCells)
+	}
+}
+
+// axis settles one axis, checks its values and returns their number, or 0 if that is unacceptable.
+func axis[T comparable](l *loader, at yamldoc.Value, values *yamldoc.OneOrMore[T], fallback T, flag string, replacement []T, check func(yamldoc.Value, T)) int64 {
+	orDefault(at, values, yamldoc.OneOrMore[T]{fallback})
+	if replacement != nil {
+		at, *values = l.report.Flag(flag), slices.Clone(replacement)
+	}
+	if len(*values) == 0 || len(*values) > maxAxisValues {
+		at.Problemf("has %d values: give 1 to %d", len(*values), maxAxisValues)
+		return 0
+	}
+	seen := map[T]bool{}
+	for i, value := range *values {
+		if at := at.Index(i); at.Readable() {
+			check(at, value)
+			checkUnique(at, value, seen, "list it once, and use repeats to run a cell again")
+		}
+	}
+	return int64(len(*values))
+}
+
+// ownSize is the size of the cluster as written, without the pools whose size is a problem already.
+func (l *loader) ownSize() (nodes int) {
+	for _, pool := range l.Cluster.Pools {
+		if pool.Nodes > 0 && pool.Nodes <= maxNodes {
+			nodes += pool.Nodes
+		}
+	}
+	return nodes
+}
+
+func (l *loader) checkOwnSize(_ yamldoc.Value, nodes int) {
+	if nodes > maxNodes {
+		l.root.At("cluster.pools").Problemf("the pools add up to %d nodes: keep to %d, or scale them with sweep.nodes", nodes, maxNodes)
+	}
+}
+
+func (l *loader) checkNodes(at yamldoc.Value, nodes int) {
+	if pools := len(l.Cluster.Pools); within(at, nodes, 1, maxNodes) && nodes < pools {
+		at.Problemf("%d is too few for %d pools: give at least a node for each", nodes, pools)
+	}
+}
+
+func checkPercentage(at yamldoc.Value, percentage int) { within(at, percentage, 0, 100) }
+
+func checkWorkers(at yamldoc.Value, workers int) {
+	if workers != 1 {
+		at.Problemf("%d is not supported: this version runs 1 worker", workers)
+	}
+}
+
+func checkScheduler(at yamldoc.Value, name string) {
+	if name != sweep.Schedworker {
+		at.Problemf("%q is not supported: this version runs %s only", name, sweep.Schedworker)
+	}
+}

@@ -1,0 +1,146 @@
+package profile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/textfile"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+	"github.com/podstorm/podstorm/profiles"
+)
+
+// Overrides replace a profile's settings. Nil leaves a setting alone.
+type Overrides struct {
+	// Pods also clears the profile's duration, so that every cell offers this many.
+	Pods, Repeats               *int
+	Seed                        *uint64
+	Nodes, Percentages, Workers []int
+	Rates                       []sweep.Rate
+	Schedulers                  []string
+}
+
+// Summary describes a built-in profile.
+type Summary struct{ Name, Description string }
+
+// BuiltIn lists the built-in profiles by name.
+func BuiltIn() ([]Summary, error) {
+	var summaries []Summary
+	for _, name := range builtInNames() {
+		p, err := Load(name, Overrides{})
+		if err != nil {
+			return nil, err
+		}
+		summaries = append(summaries, Summary{name, p.Description})
+	}
+	return summaries, nil
+}
+
+func builtInNames() []string {
+	names, _ := fs.Glob(profiles.Files, "*.yaml") // Only a bad pattern fails.
+	for i := range names {
+		names[i] = strings.TrimSuffix(names[i], ".yaml")
+	}
+	return names
+}
+
+// Load reads the built-in profile of that name, or else the file at that path.
+// Its error lists every problem, each with its position or its flag.
+func Load(nameOrPath string, o Overrides) (*Profile, error) {
+	path, read := nameOrPath, readFile
+	if slices.Contains(builtInNames(), nameOrPath) {
+		path, read = nameOrPath+".yaml", profiles.Files.ReadFile
+	}
+	text, err := read(path)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(path, `/\`) {
+		return nil, fmt.Errorf("%q is neither a file nor a built-in profile: %s", path, yamldoc.Suggest(stem(path), builtInNames()))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, text, read, o)
+}
+
+func readFile(path string) ([]byte, error) { return textfile.Read(path, yamldoc.MaxBytes) }
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// file is a profile as written. A template's type depends on its keys, so it is decoded later.
+type file struct {
+	Profile
+	Templates map[string]yamldoc.Value `json:"templates"`
+}
+
+// loader completes and checks a profile beside the document that it came from.
+type loader struct {
+	*Profile
+	report    *yamldoc.Report
+	root      yamldoc.Value
+	overrides Overrides
+	read      func(path string) ([]byte, error)
+	manifests map[string][]yamldoc.Value
+}
+
+func parse(path string, text []byte, read func(string) ([]byte, error), o Overrides) (*Profile, error) {
+	report := &yamldoc.Report{}
+	root, ok := onlyDocument(report, path, text)
+	if !ok {
+		return nil, report.Err()
+	}
+	var written file
+	root.Decode(&written)
+
+	l := &loader{Profile: &written.Profile, report: report, root: root, overrides: o, read: read, manifests: map[string][]yamldoc.Value{}}
+	l.name(path)
+	l.templates()
+	l.pools()
+	l.placements()
+	l.workloads()
+	l.offer()
+	l.sweep()
+	if err := report.Err(); err != nil {
+		return nil, err
+	}
+	p := written.Profile // A copy, which lets go of the document.
+	return &p, nil
+}
+
+func onlyDocument(report *yamldoc.Report, path string, text []byte) (root yamldoc.Value, ok bool) {
+	documents, ok := report.Parse(path, text)
+	switch {
+	case !ok:
+	case len(documents) == 0:
+		report.Flag(path).Problemf("the file is empty: a profile needs cluster, templates, workloads and load")
+	case documents[0].Key("kind").Exists() && !documents[0].Key("cluster").Exists():
+		documents[0].Problemf("this is a Kubernetes manifest, not a profile: use it in one, as templates: {web: {file: %s}}", filepath.Base(path))
+	default:
+		for _, extra := range documents[1:] {
+			extra.Problemf("a profile is one YAML document: remove the --- above, or move this one to a file of its own")
+		}
+		return documents[0], true
+	}
+	return root, false
+}
+
+const maxNameLength = 63
+
+// A profile's name becomes part of a folder's.
+var unsafeInName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
+
+func (l *loader) name(path string) {
+	if l.Name == "" {
+		l.Name = strings.Trim(unsafeInName.ReplaceAllString(stem(path), "-"), "-")
+		l.Name = l.Name[:min(len(l.Name), maxNameLength)]
+	}
+	if l.Name == "" {
+		l.Name = "profile"
+	}
+	if unsafeInName.MatchString(l.Name) || len(l.Name) > maxNameLength {
+		l.root.Key("name").Problemf("use up to %d letters, digits, '.', '_' and '-', starting with a letter or digit", maxNameLength)
+	}
+}

@@ -1,0 +1,88 @@
+package profile
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+// reference is a template that is kept in another file.
+type reference struct {
+	File string `json:"file"`
+	// Name chooses among several manifests by metadata.name.
+	Name string `json:"name"`
+}
+
+// manifest returns the manifest that a template is, or refers to.
+func (l *loader) manifest(template yamldoc.Value) (manifest yamldoc.Value, found bool) {
+	if slices.ContainsFunc([]string{"kind", "apiVersion", "spec"}, func(key string) bool { return template.Key(key).Exists() }) {
+		return template, true
+	}
+	var ref reference
+	if template.Decode(&ref); ref.File == "" {
+		template.Problemf("give a manifest with kind and spec, or {file: PATH}")
+		return manifest, false
+	}
+	candidates := l.manifestsIn(template.Key("file"), ref.File)
+	var names []string
+	for _, candidate := range candidates {
+		names = append(names, candidate.At("metadata.name").Text())
+	}
+	chosen := slices.Index(names, ref.Name)
+	switch {
+	case len(candidates) == 0:
+	case ref.Name == "" && len(candidates) == 1:
+		return candidates[0], true
+	case ref.Name == "":
+		template.Problemf("%s holds %d pods and deployments: add name, with one of %s", ref.File, len(names), strings.Join(names, ", "))
+	case chosen < 0:
+		oneOf(template.Key("name"), "pod or deployment", ref.Name, names)
+	case slices.Contains(names[chosen+1:], ref.Name):
+		template.Key("name").Problemf("%s holds more than one %q: move the one you mean to a file of its own", ref.File, ref.Name)
+	default:
+		return candidates[chosen], true
+	}
+	return manifest, false
+}
+
+// manifestsIn returns the pods and deployments in a file. If there are none, it reports why, once.
+func (l *loader) manifestsIn(at yamldoc.Value, path string) []yamldoc.Value {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(at.Position().File), path)
+	}
+	if known, seen := l.manifests[path]; seen {
+		return known
+	}
+	l.manifests[path] = nil
+	text, err := l.read(path)
+	if err != nil {
+		at.Problemf("%v (a relative path starts from the profile's folder)", err)
+		return nil
+	}
+	documents, ok := l.report.Parse(path, text)
+	for _, document := range documents {
+		l.manifests[path] = append(l.manifests[path], templatesAmong(document)...)
+	}
+	if ok && len(l.manifests[path]) == 0 {
+		at.Problemf("%s holds no manifest with kind: Pod or kind: Deployment", path)
+	}
+	return l.manifests[path]
+}
+
+// templatesAmong opens a List, as kubectl prints one, and passes over other kinds.
+func templatesAmong(document yamldoc.Value) (manifests []yamldoc.Value) {
+	kind := document.Key("kind").Text()
+	if _, usable := templateKinds[kind]; usable {
+		return []yamldoc.Value{document}
+	}
+	if kind == "List" {
+		var items []yamldoc.Value
+		document.Key("items").Decode(&items)
+		for i := range items {
+			manifests = append(manifests, templatesAmong(document.Key("items").Index(i))...)
+		}
+	}
+	return manifests
+}

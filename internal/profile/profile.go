@@ -1,0 +1,132 @@
+// Package profile is the format of a profile: it reads one, checks it and lists its cells.
+package profile
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+// Profile is a valid profile, with its defaults and overrides filled in.
+type Profile struct {
+	Name        string  `json:"name"`
+	Description string  `json:"description,omitempty"`
+	Seed        uint64  `json:"seed"`
+	Repeats     int     `json:"repeats"`
+	Cluster     Cluster `json:"cluster"`
+	// Templates are pods as a client sends them: with a namespace, but no name and no server defaults.
+	Templates map[string]*corev1.Pod `json:"templates"`
+	Workloads []Workload             `json:"workloads"`
+	Load      Offer                  `json:"load"`
+	Sweep     Axes                   `json:"sweep"`
+}
+
+// Workload is one ingredient of the storm.
+type Workload struct {
+	Name     string      `json:"name"`
+	Template string      `json:"template"`
+	Weight   int         `json:"weight"`
+	Expect   Expectation `json:"expect"`
+}
+
+// Expectation is what should become of a workload's pods.
+type Expectation string
+
+// A pod that does not bind counts as infinitely late, unless it is expected to wait.
+const (
+	Bind Expectation = "bind"
+	Wait Expectation = "wait"
+)
+
+// Offer says how many pods arrive, and when.
+type Offer struct {
+	// Pods is zero if Duration alone decides.
+	Pods     int             `json:"pods,omitzero"`
+	Duration metav1.Duration `json:"duration,omitzero"`
+	Warmup   int             `json:"warmup"`
+	Arrival  Arrival         `json:"arrival"`
+	Backlog  int             `json:"backlog"`
+	Timeout  metav1.Duration `json:"timeout"`
+}
+
+// PodsAt is the number of measured pods in a cell of that rate.
+func (o Offer) PodsAt(rate sweep.Rate) int {
+	if rate == sweep.Max || o.Duration.Duration == 0 {
+		return o.Pods
+	}
+	inDuration := int(min(math.Round(float64(rate)*o.Duration.Seconds()), math.MaxInt32))
+	if o.Pods == 0 {
+		return inDuration
+	}
+	return min(o.Pods, inDuration)
+}
+
+// Arrival spreads the pods of a fixed rate over time. The rate is always the mean.
+type Arrival struct {
+	Shape Shape `json:"shape"`
+	// From is a ramp's first rate as a multiple of the mean, which makes its last one 2 - From.
+	From float64 `json:"from,omitzero"`
+	// Size is the number of pods in a burst.
+	Size int `json:"size,omitzero"`
+}
+
+// Shape is a kind of arrival.
+type Shape string
+
+// The shapes of arrival.
+const (
+	Constant Shape = "constant"
+	Poisson  Shape = "poisson"
+	Ramp     Shape = "ramp"
+	Bursts   Shape = "bursts"
+)
+
+// Axes are the settings whose every combination is a cell.
+type Axes struct {
+	Nodes       yamldoc.OneOrMore[int]        `json:"nodes"`
+	Percentages yamldoc.OneOrMore[int]        `json:"percentageOfNodesToScore"`
+	Rates       yamldoc.OneOrMore[sweep.Rate] `json:"rate"`
+	Workers     yamldoc.OneOrMore[int]        `json:"workers"`
+	Schedulers  yamldoc.OneOrMore[string]     `json:"scheduler"`
+}
+
+// Cells lists the sweep in running order. Repeats are outermost, so that a
+// machine that drifts affects all settings alike.
+func (p *Profile) Cells() []sweep.Point {
+	cells := make([]sweep.Point, p.Repeats)
+	for i := range cells {
+		cells[i].Repeat = i
+	}
+	cells = cross(cells, p.Sweep.Rates, func(c *sweep.Point, v sweep.Rate) { c.Rate = v })
+	cells = cross(cells, p.Sweep.Nodes, func(c *sweep.Point, v int) { c.Nodes = v })
+	cells = cross(cells, p.Sweep.Percentages, func(c *sweep.Point, v int) { c.Percentage = v })
+	cells = cross(cells, p.Sweep.Workers, func(c *sweep.Point, v int) { c.Workers = v })
+	return cross(cells, p.Sweep.Schedulers, func(c *sweep.Point, v string) { c.Scheduler = v })
+}
+
+func cross[T any](cells []sweep.Point, axis []T, set func(*sweep.Point, T)) []sweep.Point {
+	crossed := make([]sweep.Point, 0, len(cells)*len(axis))
+	for _, cell := range cells {
+		for _, value := range axis {
+			set(&cell, value)
+			crossed = append(crossed, cell)
+		}
+	}
+	return crossed
+}
+
+// Resolved writes the profile as one self-contained file, which offers the same load.
+func (p *Profile) Resolved() ([]byte, error) { return yamldoc.Marshal(p) }
+
+// SchedulerConfig is the configuration of a cell's scheduler.
+func (p *Profile) SchedulerConfig(point sweep.Point) *configv1.KubeSchedulerConfiguration {
+	return &configv1.KubeSchedulerConfiguration{
+		TypeMeta:                 metav1.TypeMeta{APIVersion: configv1.SchemeGroupVersion.String(), Kind: "KubeSchedulerConfiguration"},
+		PercentageOfNodesToScore: new(int32(point.Percentage)),
+	}
+}

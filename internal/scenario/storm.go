@@ -1,0 +1,102 @@
+package scenario
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// Storm is the seeded schedule of a cell: one pod for each slot from 0 to Len-1.
+// It is safe for concurrent use.
+type Storm struct {
+	offer     profile.Offer
+	workloads []Workload
+	// mix indexes workloads by slot.
+	mix []uint16
+	// arrivals is nil at rate max.
+	arrivals []time.Duration
+}
+
+// Workload is one ingredient of a storm.
+type Workload struct {
+	Name string
+	// MayWait says that the profile expects its pods to stay unschedulable.
+	MayWait bool
+
+	template *corev1.Pod
+}
+
+func newStorm(p *profile.Profile, point sweep.Point) *Storm {
+	s := &Storm{offer: p.Load}
+	var weights []int
+	for _, w := range p.Workloads {
+		s.workloads = append(s.workloads, Workload{Name: w.Name, MayWait: w.Expect == profile.Wait, template: p.Templates[w.Template]})
+		weights = append(weights, w.Weight)
+	}
+	warmup, measured := p.Load.Warmup, p.Load.PodsAt(point.Rate)
+	s.mix = make([]uint16, warmup+measured)
+	deal(s.mix[:warmup], weights, newRandom(p.Seed, point.Repeat, warmupMixStream))
+	deal(s.mix[warmup:], weights, newRandom(p.Seed, point.Repeat, mixStream))
+	if point.Rate != sweep.Max {
+		random := newRandom(p.Seed, point.Repeat, arrivalStream)
+		s.arrivals = make([]time.Duration, len(s.mix))
+		schedule(s.arrivals[:warmup], profile.Arrival{Shape: profile.Constant}, point.Rate, random)
+		schedule(s.arrivals[warmup:], p.Load.Arrival, point.Rate, random)
+	}
+	return s
+}
+
+// Len counts the slots, warm-up included.
+func (s *Storm) Len() int { return len(s.mix) }
+
+// Warmup is the number of leading slots that are not measured. They are a phase
+// of their own, which drains before the measured one starts.
+func (s *Storm) Warmup() int { return s.offer.Warmup }
+
+// Backlog bounds the pods in flight at rate max.
+func (s *Storm) Backlog() int { return s.offer.Backlog }
+
+// Timeout is how long without any progress ends the cell. A slow schedule can have longer gaps.
+func (s *Storm) Timeout() time.Duration { return s.offer.Timeout.Duration }
+
+// At is a slot's intended arrival since the start of its phase. It is 0 for a
+// phase's first slot and never decreases within it. At rate max it is always 0.
+func (s *Storm) At(slot int) time.Duration {
+	if s.arrivals == nil {
+		return 0
+	}
+	return s.arrivals[slot]
+}
+
+// Workload is the workload of a slot's pod. Slots of one workload give the same pointer.
+func (s *Storm) Workload(slot int) *Workload { return &s.workloads[s.mix[slot]] }
+
+// Pod makes a slot's pod, named WORKLOAD-SLOT. Its maps, slices and pointers are shared and read-only.
+func (s *Storm) Pod(slot int) *corev1.Pod {
+	workload := s.Workload(slot)
+	pod := *workload.template
+	pod.Name = workload.Name + "-" + strconv.Itoa(slot)
+	return &pod
+}
+
+// SlotOf finds the slot whose pod has this namespace and name.
+func (s *Storm) SlotOf(namespace, name string) (slot int, ok bool) {
+	dash := strings.LastIndexByte(name, '-')
+	digits := name[dash+1:]
+	if dash < 0 || digits == "" || digits != "0" && (digits[0] < '1' || digits[0] > '9') {
+		return 0, false
+	}
+	slot, err := strconv.Atoi(digits)
+	if err != nil || slot >= s.Len() {
+		return 0, false
+	}
+	if workload := s.Workload(slot); workload.Name != name[:dash] || workload.template.Namespace != namespace {
+		return 0, false
+	}
+	return slot, true
+}

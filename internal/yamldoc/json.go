@@ -1,0 +1,77 @@
+package yamldoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func (v Value) appendJSON(out []byte) []byte {
+	switch tag := v.node.ShortTag(); {
+	case v.is(yaml.MappingNode):
+		out = append(out, '{')
+		for key, child := range v.Entries() {
+			out = append(child.appendJSON(append(appendJSONString(out, key), ':')), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), '}')
+	case v.is(yaml.SequenceNode):
+		out = append(out, '[')
+		for i := range v.node.Content {
+			out = append(v.Index(i).appendJSON(out), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), ']')
+	case tag == "!!null":
+		return append(out, "null"...)
+	case (tag == "!!int" || tag == "!!float" || tag == "!!bool") && json.Valid([]byte(v.node.Value)):
+		return append(out, v.node.Value...)
+	}
+	return appendJSONString(out, v.node.Value)
+}
+
+func appendJSONString(out []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // A string always marshals.
+	return append(out, quoted...)
+}
+
+// Marshal writes value as block YAML, by its json tags and in the order of its fields.
+func Marshal(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	text = rawInJSONOnly.ReplaceAllFunc(text, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) })
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	toBlockStyle(&document)
+
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(&document); err != nil {
+		return nil, err
+	}
+	if err := encoder.Close(); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), nil
+}
+
+var (
+	rawInJSONOnly = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+	// The encoder quotes these again if they would read as another type.
+	safeUnquoted = regexp.MustCompile(`^\w[ -~]*$`)
+)
+
+func toBlockStyle(node *yaml.Node) {
+	if node.Kind != yaml.ScalarNode || safeUnquoted.MatchString(node.Value) {
+		node.Style = 0
+	}
+	for _, child := range node.Content {
+		toBlockStyle(child)
+	}
+}

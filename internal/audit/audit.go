@@ -1,0 +1,53 @@
+// Package audit replays a cell's history and says which promises it broke.
+//
+// It is a second opinion, so it shares no code with the engine. It accuses a
+// scheduler only of what no correct one could have done: see docs/audit.md.
+package audit
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/podstorm/podstorm/internal/journal"
+)
+
+// Evidence is what a finished cell leaves behind. Each sequence is read once.
+type Evidence struct {
+	// History is every change, oldest first.
+	History iter.Seq2[journal.Change, error]
+	// Stored is the Key and Object of everything that exists at the end.
+	Stored iter.Seq2[journal.Change, error]
+	// Head is the version of the last change committed.
+	Head uint64
+	// Offered is the pods of the storm.
+	Offered iter.Seq[Offer]
+	// Placed says whether a pod belongs to the cluster as it was before the storm.
+	Placed func(namespace, name string) bool
+}
+
+// Offer is a pod of the storm.
+type Offer struct {
+	Namespace, Name string
+	// SeenOn is the node that the coordinator's watch showed it on, or empty.
+	SeenOn string
+}
+
+// Check judges the evidence. It fails only if that cannot be read.
+func Check(evidence Evidence) (Report, error) {
+	r := newReplay()
+	for change, err := range evidence.History {
+		if err != nil {
+			return Report{}, fmt.Errorf("read the history: %w", err)
+		}
+		if err := r.apply(change); err != nil {
+			return Report{}, fmt.Errorf("read %s at version %d: %w", change.Key, change.Version, err)
+		}
+	}
+	r.checkHead(evidence.Head)
+	if err := r.checkStored(evidence.Stored); err != nil {
+		return Report{}, fmt.Errorf("read the stored objects: %w", err)
+	}
+	r.checkOffers(evidence.Offered)
+	r.checkStrangers(evidence.Placed)
+	return r.report, nil
+}

@@ -1,0 +1,107 @@
+package audit
+
+import (
+	"hash/maphash"
+
+	"github.com/podstorm/podstorm/internal/journal"
+	"github.com/podstorm/podstorm/internal/keyspace"
+)
+
+const (
+	versionGap       kind = "gap in the history"
+	versionRepeat    kind = "repeated version"
+	wrongEnd         kind = "history does not end at the head"
+	impossibleChange kind = "impossible change"
+	createdTwice     kind = "created twice"
+)
+
+const podResource, nodeResource = "pods", "nodes"
+
+// replay is the cluster as of the last change applied. It keeps no object whole.
+type replay struct {
+	findings
+	version uint64
+	// incomplete says that changes are missing, any of which might excuse a binding.
+	incomplete bool
+
+	// digests has a hash of each object that exists.
+	digests map[keyspace.ObjectKey]uint64
+	seed    maphash.Seed
+	// pods and nodes remember the deleted ones too.
+	pods    map[keyspace.ObjectKey]*pod
+	nodes   map[string]*node
+	demands demandCache
+}
+
+func newReplay() *replay {
+	return &replay{
+		findings: findings{counts: map[kind]int{}},
+		version:  journal.FirstVersion - 1,
+		digests:  map[keyspace.ObjectKey]uint64{},
+		seed:     maphash.MakeSeed(),
+		pods:     map[keyspace.ObjectKey]*pod{},
+		nodes:    map[string]*node{},
+		demands:  demandCache{bySpec: map[string]*demand{}},
+	}
+}
+
+func (r *replay) apply(change journal.Change) error {
+	if !r.advance(change) || !r.store(change) {
+		return nil
+	}
+	switch change.Key.Resource() {
+	case podResource:
+		return r.applyToPod(change)
+	case nodeResource:
+		_, _, name := change.Key.Split()
+		return r.node(name).apply(change)
+	}
+	return nil
+}
+
+// advance moves on to the change's version, unless that has passed.
+func (r *replay) advance(change journal.Change) bool {
+	if change.Version <= r.version {
+		r.add(versionRepeat, "version %d (%s) comes after version %d", change.Version, change.Key, r.version)
+		return false
+	}
+	if change.Version > r.version+1 {
+		r.add(versionGap, "nothing lies between versions %d and %d", r.version, change.Version)
+		r.incomplete = true
+	}
+	r.version = change.Version
+	return true
+}
+
+// store records what the change leaves at its key, and says whether it had any effect.
+func (r *replay) store(change journal.Change) bool {
+	_, exists := r.digests[change.Key]
+	switch change.Op {
+	case journal.Created:
+		// A node may come back. A pod that does was delivered twice.
+		if exists || r.pods[change.Key] != nil {
+			r.add(createdTwice, "version %d creates %s again", change.Version, change.Key)
+		}
+	case journal.Updated:
+		if !exists {
+			r.add(impossibleChange, "version %d updates %s, which does not exist", change.Version, change.Key)
+		}
+	case journal.Deleted:
+		if !exists {
+			r.add(impossibleChange, "version %d deletes %s, which does not exist", change.Version, change.Key)
+		}
+		delete(r.digests, change.Key)
+		return exists
+	default:
+		r.add(impossibleChange, "version %d applies the unknown operation %d to %s", change.Version, change.Op, change.Key)
+		return false
+	}
+	r.digests[change.Key] = maphash.Bytes(r.seed, change.Object)
+	return true
+}
+
+func (r *replay) checkHead(head uint64) {
+	if head != r.version {
+		r.add(wrongEnd, "it ends at version %d, and the head is at %d", r.version, head)
+	}
+}

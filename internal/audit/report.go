@@ -1,0 +1,36 @@
+package audit
+
+import "fmt"
+
+// Report is the audit's verdict.
+type Report struct {
+	Violations int
+	// Findings are the first few violations of each kind, in the order found.
+	Findings []Finding
+}
+
+// Finding is one violation.
+type Finding struct {
+	kind   kind
+	detail string
+}
+
+func (f Finding) String() string { return string(f.kind) + ": " + f.detail }
+
+// kind names a broken promise, as the user reads it.
+type kind string
+
+const findingsPerKind = 5
+
+// findings builds a Report.
+type findings struct {
+	report Report
+	counts map[kind]int
+}
+
+func (f *findings) add(k kind, format string, args ...any) {
+	f.report.Violations++
+	if f.counts[k]++; f.counts[k] <= findingsPerKind {
+		f.report.Findings = append(f.report.Findings, Finding{k, fmt.Sprintf(format, args...)})
+	}
+}

@@ -12,6 +12,8 @@ import (
 type dimension struct {
 	// slug names it in files, noun in titles, heading in a legend and caption under an axis.
 	slug, noun, heading, caption string
+	// unit follows a label that stands without its heading.
+	unit string
 	// values are those planned, in order.
 	values []int
 	of     func(sweep.Point) int
@@ -30,7 +32,7 @@ func percentages(planned []sweep.Point) dimension {
 
 func sizes(planned []sweep.Point) dimension {
 	d := dimension{
-		slug: "nodes", noun: "cluster size", heading: "Nodes in cluster", caption: "Nodes in cluster",
+		slug: "nodes", noun: "cluster size", heading: "Nodes in cluster", caption: "Nodes in cluster", unit: " nodes",
 		of: func(p sweep.Point) int { return p.Nodes }, label: human.Count[int], ordered: true,
 	}
 	return d.over(planned)
@@ -64,28 +66,35 @@ func (d dimension) hasDefault() bool { return d.ordered && d.values[0] == 0 }
 // default is stored as 0, but lies nowhere on the scale of percentages.
 func (d dimension) apart(value int) bool { return !d.ordered || value == 0 }
 
+// quantities counts the values that a line may join. They are the last ones.
+func (d dimension) quantities() int {
+	return len(where(d.values, func(v int) bool { return !d.apart(v) }))
+}
+
 // places spreads the values from 0 to 1: logarithmically if that leaves room
-// for their labels, and otherwise evenly.
-func (d dimension) places() (places []float64, log bool) {
+// for their labels, and otherwise evenly. The caption says which.
+func (d dimension) places() (places []float64, caption string) {
 	const roomForLabel = 0.09
-	slot := 1 / float64(len(d.values))
+	first, last := len(d.values)-d.quantities(), len(d.values)-1
+	edge := 0.5 / float64(len(d.values))
+	if first < last {
+		edge = min(edge, 0.1)
+	}
 	for i := range d.values {
-		places = append(places, (float64(i)+0.5)*slot)
+		places = append(places, edge+(1-2*edge)*float64(i)/float64(max(1, last)))
 	}
-	first := slices.IndexFunc(d.values, func(v int) bool { return !d.apart(v) })
-	if first < 0 || len(d.values)-first < 3 {
-		return places, false
+	if d.quantities() < 3 {
+		return places, d.caption
 	}
-	last := len(d.values) - 1
 	spread := slices.Clone(places)
 	for i := first + 1; i <= last; i++ {
 		share := math.Log(float64(d.values[i])/float64(d.values[first])) / math.Log(float64(d.values[last])/float64(d.values[first]))
 		spread[i] = places[first] + share*(places[last]-places[first])
 		if spread[i]-spread[i-1] < roomForLabel {
-			return places, false
+			return places, d.caption + " (not to scale)"
 		}
 	}
-	return spread, true
+	return spread, d.caption + " (log scale)"
 }
 
 // thin keeps at most n items, evenly spread, with the first and the last.

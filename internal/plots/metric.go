@@ -28,7 +28,7 @@ type reading struct {
 
 func throughput(rate sweep.Rate) metric {
 	m := metric{
-		slug: "throughput", title: "Throughput", axis: "Pods bound per second", tick: human.Exact, label: human.Figure,
+		slug: "throughput", title: "Throughput", axis: "Pods/s bound", tick: human.Exact, label: human.Figure,
 		combined: "Points are medians of repeats.", starred: "* Some pods were never bound.",
 		read: func(s result.Setting) (reading, bool) {
 			return reading{

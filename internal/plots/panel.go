@@ -37,7 +37,7 @@ func (p panel) draw(c draw.Canvas) area {
 	}
 	axes.Y.LineStyle.Width, axes.Y.Tick.Length, axes.Y.Padding = 0, 0, 4
 	axes.Y.Label.Padding = max(0, axes.Y.Label.Padding+c.Min.X+axisWidth-axes.DataCanvas(c).Min.X)
-	axes.Add(grid(p.y))
+	axes.Add(grid(p))
 	axes.Draw(c)
 	return area{axes.DataCanvas(c), p.y}
 }
@@ -48,19 +48,23 @@ func styleAxis(axis *plot.Axis, label string, ticks []plot.Tick) {
 	axis.Label.Text, axis.Label.Padding = label, 6
 	axis.Label.TextStyle = labelType.style(text.XCenter, text.YBottom)
 	axis.Tick.Marker = plot.ConstantTicks(ticks)
-	axis.Tick.LineStyle, axis.Tick.Length = axis.LineStyle, 6
+	// The library's tick marks touch their labels: unseen, they make room for the grid's shorter ones.
+	axis.Tick.Color, axis.Tick.Length = paper, 9
 	axis.Tick.Label = tickType.style(axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
 }
 
-// grid rules a line at each tick of a scale, and shades its band for "never".
-type grid scale
+// grid marks a panel's ticks and shades its band for "never".
+type grid panel
 
 func (g grid) Plot(c draw.Canvas, _ *plot.Plot) {
-	if g.never {
+	if g.y.never {
 		fill(c, alarm, c.Min.X, c.Y(neverBand), c.Max.X, c.Max.Y)
 	}
-	for _, tick := range g.ticks {
-		if place := scale(g).place(tick.Value); place > 0 {
+	for _, tick := range g.xTicks {
+		c.StrokeLine2(draw.LineStyle{Color: rule, Width: 1.25}, c.X(tick.Value), c.Min.Y, c.X(tick.Value), c.Min.Y-5)
+	}
+	for _, tick := range g.y.ticks {
+		if place := g.y.place(tick.Value); place > 0 {
 			c.StrokeLine2(draw.LineStyle{Color: faint, Width: 1}, c.Min.X, c.Y(place), c.Max.X, c.Y(place))
 		}
 	}

@@ -75,7 +75,7 @@ func drawCurves(canvas draw.Canvas, curves []curve) {
 	for x := 1.0; x <= width+1e-9; x++ {
 		marks = append(marks, x)
 	}
-	axes := panel{xLabel: "Percentile", yLabel: "Latency", y: scaleFor(values, 8, human.ExactLatency)}
+	axes := panel{xLabel: "Percentile", yLabel: "Latency", y: scaleFor(values, 1.03, 8, human.ExactLatency)}
 	for _, x := range marks {
 		axes.xTicks = append(axes.xTicks, plot.Tick{Value: place(x), Label: "p" + human.Exact(percentileAt(x))})
 	}

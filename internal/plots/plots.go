@@ -115,7 +115,7 @@ func (d *deck) addPercentiles(v view) {
 		return
 	}
 	everySetting := func(result.Setting) bool { return true }
-	d.add(percentileSlide(v.narrow("percentage "+human.Percentage(d.percentages.values[0]), "", everySetting), d.sizes))
+	d.add(percentileSlide(v.narrow(scoring(d.percentages.values[0]), "", everySetting), d.sizes))
 }
 
 // addTimeline takes the largest cluster at the default percentage, or else at the lowest.

@@ -25,16 +25,16 @@ const (
 	belowNever, neverBand = 0.84, 0.89
 )
 
-// scaleFor fits at most maxTicks ticks around values.
-func scaleFor(values []float64, maxTicks int, label func(float64) string) scale {
+// scaleFor fits at most maxTicks ticks around values, reaching headroom times the largest.
+func scaleFor(values []float64, headroom float64, maxTicks int, label func(float64) string) scale {
 	finite := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v == result.Never })
 	s := scale{never: len(finite) < len(values)}
 	switch {
 	case len(finite) == 0 && s.never:
 	case len(finite) > 0 && slices.Min(finite) > 0 && slices.Max(finite) > logFrom*slices.Min(finite):
-		s.log, s.ticks = true, labelled(logTicks(slices.Min(finite), slices.Max(finite), maxTicks), label)
+		s.log, s.ticks = true, labelled(logTicks(slices.Min(finite)/headroom, slices.Max(finite)*headroom, maxTicks), label)
 	default:
-		s.ticks = linearScale(slices.Max(append(finite, 0)), maxTicks, label).ticks
+		s.ticks = linearScale(slices.Max(append(finite, 0))*headroom, maxTicks, label).ticks
 	}
 	return s
 }

@@ -59,6 +59,13 @@ const markerRadius vg.Length = 5.5
 
 func (p pen) line() draw.LineStyle { return draw.LineStyle{Color: p.color, Width: 2.5} }
 
+// tint is the pen's colour, thinned for filling areas.
+func (p pen) tint() color.Color {
+	r, g, b, _ := p.color.RGBA()
+	thinned := func(channel uint32) uint8 { return uint8((channel>>8 + 2*0xff) / 3) }
+	return color.RGBA{R: thinned(r), G: thinned(g), B: thinned(b), A: 0xff}
+}
+
 func dashed(style draw.LineStyle) draw.LineStyle {
 	style.Dashes = []vg.Length{7, 4}
 	return style

@@ -15,10 +15,10 @@ import (
 var ceilingLine = dashed(draw.LineStyle{Color: muted, Width: 1.5})
 
 func (c sweepChart) draw(canvas draw.Canvas) {
-	places, log := c.x.places()
+	places, caption := c.x.places()
 	slot := (canvas.Size().X - axisWidth) / vg.Length(len(places))
 	strip := c.stripType().leading()*vg.Length(len(c.lines)) + 12
-	axes := panel{xLabel: c.xLabel(log), xTicks: c.xTicks(places, slot), yLabel: c.metric.axis, y: c.scale()}
+	axes := panel{xLabel: caption, xTicks: c.xTicks(places, slot), yLabel: c.metric.axis, y: c.scale()}
 	inside := axes.draw(draw.Crop(canvas, 0, 0, strip, 0))
 
 	if c.x.hasDefault() && c.x.varies() {
@@ -28,26 +28,33 @@ func (c sweepChart) draw(canvas draw.Canvas) {
 	if c.metric.ceiling > 0 {
 		inside.StrokeLines(ceilingLine, []vg.Point{inside.at(0, c.metric.ceiling), inside.at(1, c.metric.ceiling)})
 	}
-	// Lines go first, so that none crosses out a marker.
-	for _, layer := range []func(area, line, []vg.Length){c.drawLine, c.drawDots} {
-		for i, l := range c.lines {
-			layer(inside, l, c.columns(inside, places, i, slot))
+	// Lines and bars go first, so that none hides a marker.
+	step := c.step(slot)
+	for i, l := range c.lines {
+		if xs := c.columns(inside, places, i, step); c.joined() {
+			c.drawLine(inside, l, xs)
+		} else {
+			drawBars(inside, l, xs, 0.85*step)
 		}
+	}
+	for i, l := range c.lines {
+		c.drawDots(inside, l, c.columns(inside, places, i, step), step)
 	}
 	c.drawSought(canvas, inside, places, canvas.Min.Y+strip-8)
 }
 
-// joined is false if the dots stand alone, which leaves room to spread and label them.
-func (c sweepChart) joined() bool {
-	return len(where(c.x.values, func(v int) bool { return !c.x.apart(v) })) > 1
+// joined is false if the dots stand alone, which leaves room for bars and labels.
+func (c sweepChart) joined() bool { return c.x.quantities() > 1 }
+
+// step is how far each line's dots are shifted from the last one's, so that equal figures stay visible.
+func (c sweepChart) step(slot vg.Length) vg.Length {
+	if c.joined() {
+		return min(9, 0.5*slot/vg.Length(len(c.lines)))
+	}
+	return min(150, 0.85*slot/vg.Length(len(c.lines)))
 }
 
-// columns shifts each line's dots a little sideways, so that equal figures stay visible.
-func (c sweepChart) columns(inside area, places []float64, line int, slot vg.Length) []vg.Length {
-	step := min(7, 0.5*slot/vg.Length(len(c.lines)))
-	if !c.joined() {
-		step = min(90, 0.8*slot/vg.Length(len(c.lines)))
-	}
+func (c sweepChart) columns(inside area, places []float64, line int, step vg.Length) []vg.Length {
 	xs := make([]vg.Length, len(places))
 	for i, place := range places {
 		xs[i] = inside.X(place) + step*(vg.Length(line)-vg.Length(len(c.lines)-1)/2)
@@ -65,14 +72,11 @@ func (c sweepChart) scale() scale {
 			values = append(values, d.value, d.spread.Low, d.spread.High)
 		}
 	}
-	return scaleFor(values, 7, c.metric.tick)
-}
-
-func (c sweepChart) xLabel(log bool) string {
-	if log {
-		return c.x.caption + " (log scale)"
+	headroom := 1.03
+	if !c.joined() {
+		headroom = 1.12
 	}
-	return c.x.caption
+	return scaleFor(values, headroom, 7, c.metric.tick)
 }
 
 func (c sweepChart) xTicks(places []float64, slot vg.Length) []plot.Tick {
@@ -100,7 +104,16 @@ func (c sweepChart) drawLine(inside area, l line, xs []vg.Length) {
 	inside.StrokeLines(l.pen.line(), path.parts...)
 }
 
-func (c sweepChart) drawDots(inside area, l line, xs []vg.Length) {
+// drawBars draws nothing on a log scale, where a bar's length would mean nothing.
+func drawBars(inside area, l line, xs []vg.Length, width vg.Length) {
+	for i, d := range l.dots {
+		if d.measured && d.value != result.Never && !inside.scale.log {
+			fill(inside.Canvas, l.pen.tint(), xs[i]-width/2, inside.Min.Y, xs[i]+width/2, inside.at(0, d.value).Y)
+		}
+	}
+}
+
+func (c sweepChart) drawDots(inside area, l line, xs []vg.Length, step vg.Length) {
 	radius := markerRadius
 	if len(c.lines) > 5 && c.joined() {
 		radius = 4.5
@@ -109,26 +122,18 @@ func (c sweepChart) drawDots(inside area, l line, xs []vg.Length) {
 		if !d.measured {
 			continue
 		}
-		at := vg.Point{X: xs[i], Y: inside.at(0, d.value).Y}
+		at, top := vg.Point{X: xs[i], Y: inside.at(0, d.value).Y}, inside.at(0, max(d.value, d.spread.High)).Y
 		if d.repeats > 1 {
-			whisker(inside.Canvas, l.pen.color, at.X, inside.at(0, d.spread.Low).Y, inside.at(0, d.spread.High).Y)
+			whisker(inside.Canvas, l.pen.color, at.X, inside.at(0, d.spread.Low).Y, top)
 		}
 		l.pen.mark(inside.Canvas, at, radius, d.saturated)
-		c.annotate(inside, at, d, l.pen)
-	}
-}
-
-// annotate puts the figure beside a dot where there is room, and its star in any case.
-func (c sweepChart) annotate(inside area, at vg.Point, d dot, p pen) {
-	const mostLabels = 6
-	star := ""
-	if d.starred {
-		star = "*"
-	}
-	if !c.joined() && len(c.lines)*len(c.x.values) <= mostLabels {
-		headingType.write(inside.Canvas, at.X+12, at.Y, text.XLeft, c.metric.label(d.value)+star)
-	} else if d.starred {
-		typeface{size: 20, color: p.color, bold: true}.write(inside.Canvas, at.X+6, at.Y+4, text.XLeft, star)
+		if d.starred {
+			starType(l.pen).write(inside.Canvas, at.X+6, at.Y+2, text.XLeft, "*")
+		}
+		// All dots get their figure or none does, so the widest figure decides.
+		if !c.joined() && d.spread.High != result.Never && step > valueType.width("0.00 ms ") {
+			valueType.write(inside.Canvas, at.X, top+17, text.XCenter, c.metric.label(d.value))
+		}
 	}
 }
 
@@ -147,7 +152,7 @@ func (c sweepChart) drawSought(canvas draw.Canvas, inside area, places []float64
 	smallType.writeWithin(canvas, canvas.Max.X+gutter, y, legendWidth, "Nodes sought per pod")
 	for _, l := range c.lines {
 		l.pen.mark(canvas, vg.Point{X: canvas.Min.X + 8, Y: y}, 4, false)
-		style.writeWithin(canvas, canvas.Min.X+22, y, axisWidth-26, l.label)
+		style.writeWithin(canvas, canvas.Min.X+22, y, axisWidth-8, l.label+c.across.unit)
 		for i, d := range l.dots {
 			if d.sought > 0 {
 				style.write(canvas, inside.X(places[i]), y, text.XCenter, human.Count(d.sought))

@@ -26,9 +26,12 @@ var (
 	labelType    = typeface{size: 17, color: ink}
 	tickType     = typeface{size: 16, color: ink}
 	headingType  = typeface{size: 16, color: ink, bold: true}
+	valueType    = typeface{size: 15, color: ink, bold: true}
 	smallType    = typeface{size: 14, color: muted}
 	noteType     = typeface{size: 13, color: muted}
 )
+
+func starType(p pen) typeface { return typeface{size: 22, color: p.color, bold: true} }
 
 func (t typeface) font() font.Font {
 	f := font.Font{Typeface: "Liberation", Variant: "Sans", Size: t.size}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/podstorm/podstorm/internal/report/human"
@@ -31,30 +29,41 @@ func timelineSlide(v view, setting result.Setting) (slide, bool) {
 	if len(t) == 0 {
 		return slide{}, false
 	}
-	latency := cell.Rate != sweep.Max && slices.ContainsFunc(t, func(i result.Interval) bool { return i.P99Ms != nil })
+	rates := t.ratesTrack(cell.Rate)
+	tracks := []track{rates, t.backlogTrack()}
 	s := slide{
 		name:     v.fileName("timeline"),
-		title:    fmt.Sprintf("Timeline at %s, percentage %s", human.Plural(cell.Nodes, "node"), human.Percentage(cell.Percentage)),
+		title:    "Timeline at " + human.Plural(cell.Nodes, "node") + ", " + scoring(cell.Percentage),
 		subtitle: v.subtitle(),
 		legend:   legend{series: []entry{lineEntry("offered", offeredLine), lineEntry("bound", boundLine), lineEntry("backlog", backlogLine)}},
 		notes: []string{fmt.Sprintf("Seeks %s per pod. Steps of %s s. The backlog is pods offered and not yet bound.",
 			human.Plural(cell.NodesSought, "node"), human.Exact(t[0].End-t[0].Start))},
-		chart: func(c draw.Canvas) { t.draw(c, latency) },
 	}
-	if latency {
+	if cell.Rate != sweep.Max && slices.ContainsFunc(t, func(i result.Interval) bool { return i.P99Ms != nil }) {
+		tracks = append(tracks, t.latencyTrack())
 		s.legend.series = append(s.legend.series, lineEntry("p99 latency", latencyLine))
 		s.notes = append(s.notes, "Each p99 is over the pods bound in its step.")
 	}
+	if rates.overflows() {
+		s.notes = append(s.notes, "Offered pods run off the scale while they fill the backlog.")
+	}
+	s.notes = append(s.notes, caveats(cell, setting)...)
+	s.chart = func(c draw.Canvas) { drawTracks(c, tracks, t[len(t)-1].End) }
+	return s, true
+}
+
+func caveats(cell result.Cell, setting result.Setting) []string {
+	var notes []string
 	if len(setting.Valid) > 1 {
-		s.notes = append(s.notes, fmt.Sprintf("This is the slowest of %d valid repeats.", len(setting.Valid)))
+		notes = append(notes, fmt.Sprintf("This is the slowest of %d valid repeats.", len(setting.Valid)))
 	}
 	if cell.Saturated && cell.Rate != sweep.Max {
-		s.notes = append(s.notes, saturatedNote)
+		notes = append(notes, saturatedNote)
 	}
 	if unbound := cell.Pods.Offered - cell.Pods.Bound; unbound > 0 {
-		s.notes = append(s.notes, "Never bound: "+human.Plural(unbound, "pod")+".")
+		notes = append(notes, "Never bound: "+human.Plural(unbound, "pod")+".")
 	}
-	return s, true
+	return notes
 }
 
 func slowness(cell result.Cell) float64 {
@@ -87,12 +96,6 @@ func (t timeline) forRates() timeline {
 	return folded
 }
 
-// sample is a value at a time in seconds. A nil value is a gap.
-type sample struct {
-	time  float64
-	value *float64
-}
-
 func (t timeline) steps(value func(result.Interval) *float64) []sample {
 	var samples []sample
 	for _, i := range t {
@@ -105,94 +108,27 @@ func (t timeline) rate(count func(result.Interval) int) []sample {
 	return t.forRates().steps(func(i result.Interval) *float64 { return new(float64(count(i)) / (i.End - i.Start)) })
 }
 
-func (t timeline) backlog() []sample {
-	samples := []sample{{t[0].Start, new(0.0)}}
+func (t timeline) ratesTrack(rate sweep.Rate) track {
+	offered := trace{offeredLine, t.rate(func(i result.Interval) int { return i.Offered })}
+	bound := trace{boundLine, t.rate(func(i result.Interval) int { return i.Bound })}
+	top := max(offered.highest(), bound.highest())
+	if rate == sweep.Max && bound.highest() > 0 {
+		// The backlog fills in one burst, which would flatten everything after it.
+		top = min(top, 1.5*bound.highest())
+	}
+	return track{"Pods/s", human.Exact, top, []trace{offered, bound}}
+}
+
+func (t timeline) backlogTrack() track {
+	backlog := trace{backlogLine, []sample{{t[0].Start, new(0.0)}}}
 	for _, i := range t {
-		samples = append(samples, sample{i.End, new(float64(i.Backlog))})
+		backlog.samples = append(backlog.samples, sample{i.End, new(float64(i.Backlog))})
 	}
-	return samples
+	// A lower top would get ticks at fractions of a pod.
+	return track{"Backlog", human.Exact, max(5, backlog.highest()), []trace{backlog}}
 }
 
-// track is one of the stacked panels.
-type track struct {
-	label string
-	tick  func(float64) string
-	// least is the lowest top of the axis.
-	least  float64
-	traces []trace
-}
-
-type trace struct {
-	style   draw.LineStyle
-	samples []sample
-}
-
-func (t timeline) tracks(latency bool) []track {
-	tracks := []track{
-		{"Pods/s", human.Exact, 0, []trace{
-			{offeredLine, t.rate(func(i result.Interval) int { return i.Offered })},
-			{boundLine, t.rate(func(i result.Interval) int { return i.Bound })},
-		}},
-		{"Backlog", human.Exact, 4, []trace{{backlogLine, t.backlog()}}},
-	}
-	if latency {
-		p99s := t.steps(func(i result.Interval) *float64 { return i.P99Ms })
-		tracks = append(tracks, track{"p99", human.ExactLatency, 0, []trace{{latencyLine, p99s}}})
-	}
-	return tracks
-}
-
-func (t timeline) draw(canvas draw.Canvas, latency bool) {
-	const timeAxis, gap vg.Length = 46, 12
-	tracks, end := t.tracks(latency), t[len(t)-1].End
-	height := (canvas.Size().Y - timeAxis + gap) / vg.Length(len(tracks))
-	for i, track := range tracks {
-		cell := canvas
-		cell.Max.Y -= vg.Length(i) * height
-		axes := panel{yLabel: track.label, y: linearScale(track.highest(), 8-len(tracks), track.tick)}
-		if i == len(tracks)-1 {
-			axes.xLabel, axes.xTicks = "Seconds since the first measured arrival", timeTicks(end)
-		} else {
-			cell.Min.Y = cell.Max.Y - height + gap
-		}
-		inside := axes.draw(cell)
-		for _, trace := range track.traces {
-			trace.draw(inside, end)
-		}
-	}
-}
-
-// timeTicks stays clear of the right edge, where a label would narrow the lowest panel alone.
-func timeTicks(end float64) []plot.Tick {
-	var ticks []plot.Tick
-	for _, tick := range linearScale(end, 11, human.Exact).ticks {
-		if tick.Value /= end; tick.Value <= 0.96 {
-			ticks = append(ticks, tick)
-		}
-	}
-	return ticks
-}
-
-func (t track) highest() float64 {
-	highest := t.least
-	for _, trace := range t.traces {
-		for _, s := range trace.samples {
-			if s.value != nil {
-				highest = max(highest, *s.value)
-			}
-		}
-	}
-	return highest
-}
-
-func (t trace) draw(inside area, end float64) {
-	var path strokes
-	for _, s := range t.samples {
-		if s.value == nil {
-			path.lift()
-		} else {
-			path.lineTo(inside.at(s.time/end, *s.value))
-		}
-	}
-	inside.StrokeLines(t.style, path.parts...)
+func (t timeline) latencyTrack() track {
+	p99s := trace{latencyLine, t.steps(func(i result.Interval) *float64 { return i.P99Ms })}
+	return track{"p99", human.ExactLatency, p99s.highest(), []trace{p99s}}
 }

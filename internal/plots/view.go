@@ -37,8 +37,14 @@ func (v view) largest() view {
 
 func (v view) fileName(stem string) string { return stem + v.suffix }
 
+// subtitle shortens long names one by one, so that none pushes out another fact.
 func (v view) subtitle() string {
-	return strings.Join(append(slices.Clone(v.facts), "profile "+human.Clean(v.run.Profile), human.Machine(v.run.Machine)), " · ")
+	var parts []string
+	for _, fact := range v.facts {
+		parts = append(parts, subtitleType.shorten(fact, 280))
+	}
+	profile := subtitleType.shorten("profile "+human.Clean(v.run.Profile), 200)
+	return strings.Join(append(parts, profile, subtitleType.shorten(human.Machine(v.run.Machine), 400)), " · ")
 }
 
 func (v view) leftOut() []string {
@@ -50,4 +56,11 @@ func (v view) leftOut() []string {
 		return nil
 	}
 	return []string{"Left out: " + human.Plural(invalid, "invalid cell") + "."}
+}
+
+func scoring(percentage int) string {
+	if percentage == 0 {
+		return "default percentage"
+	}
+	return "scoring " + human.Percentage(percentage)
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -95,7 +96,9 @@ func suggestFolder(dir string) string {
 
 func parseRun(text []byte) (Run, error) {
 	// The version is read alone, since a newer format may have changed the other keys.
-	header, err := decodeJSON[struct{ FormatVersion int }](text)
+	header, err := decodeJSON[struct {
+		FormatVersion int `json:"formatVersion"`
+	}](text)
 	switch {
 	case err != nil:
 		return Run{}, damaged(err)
@@ -104,11 +107,8 @@ func parseRun(text []byte) (Run, error) {
 	case header.FormatVersion > FormatVersion:
 		return Run{}, fmt.Errorf("format version %d is newer than this program, which reads version %d; upgrade Podstorm", header.FormatVersion, FormatVersion)
 	}
-	run, err := decodeJSON[Run](text, "profile", "planned")
-	if err == nil {
-		err = checkPlan(run.Planned)
-	}
-	if err != nil {
+	run, err := decodeJSON[Run](text)
+	if err := cmp.Or(err, requireRunKeys(text), checkPlan(run.Planned)); err != nil {
 		return Run{}, damaged(err)
 	}
 	return run, nil
@@ -116,8 +116,8 @@ func parseRun(text []byte) (Run, error) {
 
 func (f *Folder) readCell(point sweep.Point) (Cell, error) {
 	cell, err := parseFile(filepath.Join(cellDir(f.Dir, point), cellFile), func(text []byte) (Cell, error) {
-		cell, err := decodeJSON[Cell](text, "valid", "saturated", "violations", "pods", "podsPerSecond", "nodesSought")
-		if err != nil {
+		cell, err := decodeJSON[Cell](text)
+		if err := cmp.Or(err, requireCellKeys(text)); err != nil {
 			return cell, err
 		}
 		if cell.Point != point {

@@ -2,6 +2,7 @@ package result
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,9 +14,8 @@ func encodeJSON[T Run | Cell](value T) ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// decodeJSON ignores unknown keys, which later versions may add. Required
-// keys must have a value, since a figure that is absent would read as zero.
-func decodeJSON[T any](text []byte, required ...string) (T, error) {
+// decodeJSON ignores unknown keys, which later versions may add.
+func decodeJSON[T any](text []byte) (T, error) {
 	var value T
 	if len(bytes.TrimSpace(text)) == 0 {
 		return value, errors.New("the file is empty")
@@ -23,23 +23,45 @@ func decodeJSON[T any](text []byte, required ...string) (T, error) {
 	if err := json.Unmarshal(text, &value); err != nil {
 		return value, locate(text, err)
 	}
-	return value, requireKeys(text, required)
+	return value, nil
 }
 
-func requireKeys(text []byte, keys []string) error {
-	if len(keys) == 0 {
-		return nil
-	}
-	var present map[string]json.RawMessage
-	if err := json.Unmarshal(text, &present); err != nil {
-		return locate(text, err)
-	}
+// object is a JSON object whose values are not yet decoded.
+type object map[string]json.RawMessage
+
+// require fails if a key has no value, since a figure that is absent would read as zero.
+func (o object) require(prefix string, keys ...string) error {
 	for _, key := range keys {
-		if value := string(present[key]); value == "" || value == "null" {
-			return fmt.Errorf("%q is missing", key)
+		if value := string(o[key]); value == "" || value == "null" {
+			return fmt.Errorf("%q is missing", prefix+key)
 		}
 	}
 	return nil
+}
+
+// requireIn is require for the object under name, if there is one.
+func (o object) requireIn(name string, keys ...string) error {
+	if o[name] == nil {
+		return nil
+	}
+	inner, err := decodeJSON[object](o[name])
+	if err != nil || inner == nil {
+		return err
+	}
+	return inner.require(name+".", keys...)
+}
+
+func requireRunKeys(text []byte) error {
+	run, err := decodeJSON[object](text)
+	return cmp.Or(err, run.require("", "profile", "seed", "planned"))
+}
+
+func requireCellKeys(text []byte) error {
+	cell, err := decodeJSON[object](text)
+	return cmp.Or(err,
+		cell.require("", "valid", "saturated", "violations", "pods", "podsPerSecond", "nodesSought"),
+		cell.requireIn("pods", "offered", "bound", "unschedulable", "lost"),
+		cell.requireIn("latencyMs", "p50", "p99", "p999", "max", "samples"))
 }
 
 // locate rewords a decoding error around its line.
@@ -55,7 +77,7 @@ func locate(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("line %d: expected a JSON object, found %s", line(mismatch.Offset), mismatch.Value)
 		}
-		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), mismatch.Field, mismatch.Type, mismatch.Value)
+		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(mismatch.Field, "Point."), mismatch.Type, mismatch.Value)
 	}
 	return err
 }

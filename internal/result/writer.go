@@ -28,7 +28,7 @@ type Writer struct {
 // Create starts a result in dir, which must be missing or empty. Of several
 // runs that ask for one dir at once, all but one get ErrExists.
 func Create(dir string, run Run, resolvedProfile []byte) (*Writer, error) {
-	run.FormatVersion = FormatVersion
+	run.FormatVersion, run.Planned = FormatVersion, append([]sweep.Point{}, run.Planned...)
 	if err := checkPlan(run.Planned); err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func Create(dir string, run Run, resolvedProfile []byte) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encoding %s: %w", runFile, err)
 	}
-	w := &Writer{dir: filepath.Clean(dir), planned: slices.Clone(run.Planned)}
+	w := &Writer{dir: filepath.Clean(dir), planned: run.Planned}
 	if err := w.claim(description); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,47 @@
+package apiserver
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/podstorm/podstorm/fakeapi"
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/keyspace"
+)
+
+// Command returns the fakeapi command.
+func Command() *cobra.Command {
+	var cfg Config
+	var kubeconfig string
+	cmd := &cobra.Command{
+		Use:   "fakeapi",
+		Short: "Serve a Kubernetes API for nodes, pods and namespaces on etcd",
+		Example: `  fakeapi --data-dir cluster --kubeconfig-out kubeconfig
+  fakeapi --kubeconfig-out kubeconfig --etcd 127.0.0.1:2379 --nats nats://127.0.0.1:4222`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return Run(cmd.Context(), cfg, func(server *fakeapi.Server) error {
+				err := server.WriteKubeconfig(kubeconfig)
+				if errors.Is(err, fs.ErrExist) {
+					return cli.WithCode(cli.BadInput, err)
+				}
+				if err == nil {
+					fmt.Fprintf(cmd.ErrOrStderr(), "Serving on %s. Try: kubectl --kubeconfig %s get namespaces\n", server.URL(), kubeconfig)
+				}
+				return err
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&cfg.Listen, "listen", "127.0.0.1:0", "`address` to serve on; port 0 takes a free one")
+	flags.StringVar(&cfg.DataDir, "data-dir", "", "`folder` that keeps the cluster and its credentials (default: a temporary one)")
+	flags.StringVar(&kubeconfig, "kubeconfig-out", "fakeapi.kubeconfig", "`file` to write the address and credentials to")
+	flags.StringSliceVar(&cfg.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: an embedded one)")
+	flags.StringVar(&cfg.EtcdPrefix, "etcd-prefix", string(keyspace.Default), "`prefix` of the cluster's keys in etcd")
+	flags.StringVar(&cfg.NATS, "nats", "", "`URL` of a NATS server with JetStream to take pod storms from")
+	flags.StringVar(&cfg.Stream, "nats-stream", "podstorm", "`name` of the stream that carries the storms")
+	return cmd
+}

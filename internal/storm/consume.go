@@ -1,0 +1,124 @@
+package storm
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/fakeapi"
+	"github.com/podstorm/podstorm/internal/apiext"
+)
+
+const (
+	// JetStream's default of 30 s would be the price of every restart.
+	redeliverAfter = 5 * time.Second
+	retryDelay     = 250 * time.Millisecond
+	prefetch       = 512
+	// maxGroupObjects keeps a backlog of creates from holding up bindings for long.
+	maxGroupObjects = 500
+)
+
+type delivery struct {
+	jetstream.Msg
+	received time.Time
+}
+
+// group is the messages of one storm that are created together.
+type group struct {
+	storm    string
+	messages []jetstream.Msg
+	arrivals []fakeapi.Arrival
+}
+
+// Consume creates the stream's objects on server, in order, until ctx ends.
+func (s *Stream) Consume(ctx context.Context, server *fakeapi.Server) error {
+	consumer, err := s.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: "fakeapi", AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: 4 * prefetch,
+	})
+	if err != nil {
+		return fmt.Errorf("consume the NATS stream %s: %w", s.name, err)
+	}
+	deliveries := make(chan delivery, prefetch)
+	subscription, err := consumer.Consume(func(msg jetstream.Msg) {
+		select {
+		case deliveries <- delivery{msg, time.Now()}:
+		case <-ctx.Done():
+		}
+	}, jetstream.PullMaxMessages(prefetch))
+	if err != nil {
+		return fmt.Errorf("consume the NATS stream %s: %w", s.name, err)
+	}
+	defer subscription.Stop()
+	for closed := subscription.Closed(); ; {
+		select {
+		case first := <-deliveries:
+			s.createWaiting(ctx, server, first, deliveries)
+		case <-closed:
+			return fmt.Errorf("NATS stopped delivering the stream %s", s.name)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// createWaiting takes along all that arrived during the last commit.
+func (s *Stream) createWaiting(ctx context.Context, server *fakeapi.Server, next delivery, deliveries <-chan delivery) {
+	var g group
+	for {
+		storm := next.Subject()[strings.LastIndexByte(next.Subject(), '.')+1:]
+		if storm != g.storm {
+			s.create(ctx, server, g)
+			g = group{storm: storm}
+		}
+		s.add(&g, next)
+		if len(deliveries) == 0 || len(g.arrivals) >= maxGroupObjects {
+			s.create(ctx, server, g)
+			return
+		}
+		next = <-deliveries
+	}
+}
+
+func (s *Stream) add(g *group, d delivery) {
+	arrivals, err := decodeMessage(d.Data())
+	if err != nil {
+		s.notify(Notice{Message: fmt.Sprintf("a message of storm %s cannot be read: %v", g.storm, err), Final: true})
+		_ = d.Term()
+		return
+	}
+	stamps := apiext.Stamps{Received: d.received.UnixMicro()}.String()
+	for _, arrival := range arrivals {
+		if pod, ok := arrival.Object.(*corev1.Pod); ok && pod.Spec.NodeName == "" {
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, apiext.StampsAnnotation, stamps)
+		}
+	}
+	g.messages, g.arrivals = append(g.messages, d.Msg), append(g.arrivals, arrivals...)
+}
+
+// create answers NATS after the commit. A lost answer only brings the message again.
+func (s *Stream) create(ctx context.Context, server *fakeapi.Server, g group) {
+	if len(g.messages) == 0 {
+		return
+	}
+	refusals, err := server.CreateOnce(ctx, g.storm, g.arrivals)
+	if err != nil {
+		s.notify(Notice{Message: err.Error()})
+		for _, msg := range g.messages {
+			_ = msg.NakWithDelay(retryDelay)
+		}
+		return
+	}
+	for _, refusal := range refusals {
+		if refusal != nil {
+			s.notify(Notice{Message: refusal.Error(), Final: true})
+		}
+	}
+	for _, msg := range g.messages {
+		_ = msg.Ack()
+	}
+}

@@ -123,7 +123,7 @@ func (f *Folder) readCell(point sweep.Point) (Cell, error) {
 		if cell.Point != point {
 			return cell, fmt.Errorf("it describes another cell, %q", cell.ID())
 		}
-		return cell, cell.checkValidity()
+		return cell, cell.checkFigures()
 	})
 	if err != nil {
 		return cell, err
@@ -131,13 +131,6 @@ func (f *Folder) readCell(point sweep.Point) (Cell, error) {
 	// Checked now, so that every view of the folder agrees on which cells count.
 	_, err = f.Histograms(cell)
 	return cell, err
-}
-
-func (c Cell) checkValidity() error {
-	if c.Valid != (len(c.InvalidBecause) == 0) {
-		return fmt.Errorf(`"valid" is %t, but "invalidBecause" gives %d reasons`, c.Valid, len(c.InvalidBecause))
-	}
-	return nil
 }
 
 // strayCells names the folders in cells/ that the plan lacks. Hidden ones are unfinished writes.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,8 +57,9 @@ func TestOpenReturnsWhatWasWrittenInPlannedOrder(t *testing.T) {
 
 func TestFilesSavedByAnEditorReadTheSame(t *testing.T) {
 	for name, save := range map[string]func([]byte) []byte{
-		"BOM":  func(text []byte) []byte { return append([]byte("\ufeff"), text...) },
-		"CRLF": func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) },
+		"BOM":             func(text []byte) []byte { return append([]byte("\ufeff"), text...) },
+		"CRLF":            func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) },
+		"trailing blanks": func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte(" \t\n")) },
 		"UTF-16": func(text []byte) []byte {
 			wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
 			check(t, err)
@@ -81,12 +84,17 @@ func TestDamagedCellIsNamedAndTheOthersOpen(t *testing.T) {
 		{"cell.json", "the file is cut short", cut},
 		{"cell.json", "the file is empty", func([]byte) []byte { return nil }},
 		{"cell.json", "line 3: not JSON", replace(`"nodes"`, `nodes`)},
-		{"cell.json", `line 3: "nodes" must be int, found string`, replace(`5000`, `"5000"`)},
+		{"cell.json", `line 3: "nodes" must be a whole number, found string`, replace(`5000`, `"5000"`)},
+		{"cell.json", `line 6: "rate" must be text in quotes, found number`, replace(`"max"`, `100`)},
 		{"cell.json", `"podsPerSecond" is missing`, replace(`podsPerSecond`, `podsPerMinute`)},
 		{"cell.json", `"pods.bound" is missing`, replace(`"bound"`, `"placed"`)},
 		{"cell.json", `"latencyMs.p99" is missing`, replace(`"p99"`, `"p98"`)},
 		{"cell.json", "describes another cell", replace(`"repeat": 0`, `"repeat": 1`)},
 		{"cell.json", "gives 0 reasons", replace(`"valid": true`, `"valid": false`)},
+		{"cell.json", `"violations" is 2`, replace(`"violations": 0`, `"violations": 2`)},
+		{"cell.json", "not the sum", replace(`"lost": 0`, `"lost": 1`)},
+		{"cell.json", `"latencyMs" covers 0 bound pods`, replace(`"latencyMs"`, `"latency"`)},
+		{"cell.json", `"podsPerSecond" is 1`, replace(`"podsPerSecond": `, `"podsPerSecond": 1`)},
 		{"latency.hlog", "histogram 3 is cut short", cut},
 		{"latency.hlog", `"queue" histogram has 0 samples`, func(text []byte) []byte { return text[:bytes.Index(text, []byte("Tag=queue"))] }},
 		{"latency.hlog", "two histograms are tagged", func(text []byte) []byte { return bytes.Repeat(text, 2) }},
@@ -100,6 +108,32 @@ func TestDamagedCellIsNamedAndTheOthersOpen(t *testing.T) {
 		}
 		if got := f.Problems[0].Error(); !strings.HasPrefix(got, path) || !strings.Contains(got, test.want) {
 			t.Errorf("got %q, want the path and %q", got, test.want)
+		}
+	}
+}
+
+func TestEditedPercentileIsRefused(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), nil)
+	rewrite(t, cellPath(f, 0, "cell.json"), replace(`"p99": `, `"p99": 1`))
+	f = resulttest.Open(t, f.Dir)
+	if len(f.Cells) != 0 || len(f.Problems) != 1 || !regexp.MustCompile(`"p99" of .* where cell.json says 1`).MatchString(f.Problems[0].Error()) {
+		t.Errorf("%d cells, problems %v", len(f.Cells), f.Problems)
+	}
+}
+
+func TestAlteredHistogramIsRefusedOrReadsTheSame(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), func(s *resulttest.Sample) { *s = resulttest.Storm(s.Point, 3, 0) })
+	want, err := f.Histograms(f.Cells[0])
+	check(t, err)
+	path := cellPath(f, 0, "latency.hlog")
+	intact, err := os.ReadFile(path)
+	check(t, err)
+	for i := bytes.Index(intact, []byte("Tag=end-to-end")); intact[i] != '\n'; i++ {
+		for _, altered := range [][]byte{intact[:i], slices.Concat(intact[:i], []byte("/"), intact[i+1:])} {
+			check(t, os.WriteFile(path, altered, 0o644))
+			if got, err := f.Histograms(f.Cells[0]); err == nil && !want[result.EndToEnd].Equals(got[result.EndToEnd]) {
+				t.Errorf("a change at byte %d went unnoticed", i)
+			}
 		}
 	}
 }
@@ -121,6 +155,8 @@ func TestUnusableRunIsNamed(t *testing.T) {
 		"expected a JSON object": func([]byte) []byte { return []byte(`[]`) },
 		"upgrade Podstorm":       func([]byte) []byte { return []byte(`{"formatVersion": 2, "planned": "changed"}`) },
 		`"planned" is missing`:   replace(`"planned"`, `"plan"`),
+		"has a negative value":   replace(`5000`, `-5000`),
+		`line 6: "2026-03-04 `:   replace(`2026-03-04T`, `2026-03-04 `),
 		"is not a rate":          replace(`"max"`, `"fast"`),
 		"cannot name a folder":   replace(`"schedworker"`, `"../schedworker"`),
 	} {

@@ -3,10 +3,13 @@ package result
 import (
 	"bytes"
 	"cmp"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
+	"time"
 )
 
 func encodeJSON[T Run | Cell](value T) ([]byte, error) {
@@ -59,9 +62,9 @@ func requireRunKeys(text []byte) error {
 func requireCellKeys(text []byte) error {
 	cell, err := decodeJSON[object](text)
 	return cmp.Or(err,
-		cell.require("", "valid", "saturated", "violations", "pods", "podsPerSecond", "nodesSought"),
+		cell.require("", "valid", "saturated", "violations", "pods", "podsPerSecond", "seconds", "nodesSought"),
 		cell.requireIn("pods", "offered", "bound", "unschedulable", "lost"),
-		cell.requireIn("latencyMs", "p50", "p99", "p999", "max", "samples"))
+		cell.requireIn("latencyMs", "p50", "p90", "p99", "p999", "max", "samples"))
 }
 
 // locate rewords a decoding error around its line.
@@ -77,7 +80,27 @@ func locate(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("line %d: expected a JSON object, found %s", line(mismatch.Offset), mismatch.Value)
 		}
-		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(mismatch.Field, "Point."), mismatch.Type, mismatch.Value)
+		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(mismatch.Field, "Point."), inWords(mismatch.Type), mismatch.Value)
+	}
+	if date, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("line %d: %q is not a time such as 2026-03-04T05:06:07Z", line(int64(bytes.Index(text, []byte(date.Value)))), date.Value)
 	}
 	return err
+}
+
+// inWords names the JSON that decodes into a type.
+func inWords(t reflect.Type) string {
+	switch value := reflect.Zero(t); {
+	case t.Kind() == reflect.String, reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return "text in quotes"
+	case value.CanInt(), value.CanUint():
+		return "a whole number"
+	case value.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	}
+	return "an object"
 }

@@ -34,6 +34,9 @@ func checkPlan(planned []sweep.Point) error {
 		if strings.ContainsAny(id, `/\`) || strings.ContainsFunc(id, unicode.IsControl) {
 			return fmt.Errorf("planned cell %q cannot name a folder", id)
 		}
+		if point.Nodes < 0 || point.Percentage < 0 || point.Workers < 0 || point.Repeat < 0 {
+			return fmt.Errorf("planned cell %s has a negative value", id)
+		}
 		if seen[id] {
 			return fmt.Errorf("cell %s is planned twice", id)
 		}

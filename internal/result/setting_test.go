@@ -26,8 +26,9 @@ func combine(t *testing.T, repeats ...repeat) result.Setting {
 		check(t, h.RecordValues(int64(r.ms*1e6), int64(r.bound)))
 		*s = resulttest.Storm(s.Point, r.bound, r.neverBound)
 		s.Histograms = result.Histograms{result.EndToEnd: h, result.Queue: h}
-		s.LatencyMs, s.PodsPerSecond, s.NodesExamined = result.Summarize(h, int64(r.neverBound)), r.podsPerSecond, &r.examined
+		s.LatencyMs, s.NodesExamined = result.Summarize(h, int64(r.neverBound)), &r.examined
 		if r.bound > 0 {
+			s.SetPodsPerSecond(r.podsPerSecond)
 			s.Stages = []result.Stage{{Name: result.Queue, LatencyMs: *result.Summarize(h, 0), MeanMs: r.ms, Coverage: 1}}
 		}
 		if r.invalid {
@@ -72,7 +73,7 @@ func TestNeverBoundPodsAreMergedToo(t *testing.T) {
 	near(t, "p99 with 1% never bound", within.LatencyMs.P99, 2)
 	near(t, "median of two", within.PodsPerSecond, 15)
 	near(t, "waiting pods", float64(within.Waiting[0].Pods), 10)
-	if beyond := combine(t, repeat{bound: 989, neverBound: 5, ms: 2}, repeat{neverBound: 6}); beyond.LatencyMs.P99 != result.Never {
+	if beyond := combine(t, repeat{bound: 989, neverBound: 5, ms: 2, podsPerSecond: 30}, repeat{neverBound: 6}); beyond.LatencyMs.P99 != result.Never {
 		t.Errorf("p99 with 1.1%% never bound is %v", beyond.LatencyMs.P99)
 	}
 }

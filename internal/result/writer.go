@@ -132,7 +132,7 @@ func (w *Writer) add(cell Cell, h Histograms) error {
 	if !slices.Contains(w.planned, cell.Point) {
 		return errors.New("it is not among the planned cells")
 	}
-	if err := errors.Join(cell.checkValidity(), cell.checkHistograms(h)); err != nil {
+	if err := errors.Join(cell.checkFigures(), cell.checkHistograms(h)); err != nil {
 		return err
 	}
 	figures, err := encodeJSON(cell)

@@ -139,7 +139,9 @@ func TestHistogramLogHasTheStandardLayout(t *testing.T) {
 	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), func(s *resulttest.Sample) {
 		h := result.NewHistogram()
 		check(t, h.RecordValue(2_097_151))
-		s.Seconds, s.Stages, s.LatencyMs, s.Histograms = 1.5, nil, result.Summarize(h, 0), result.Histograms{result.EndToEnd: h}
+		*s = resulttest.Storm(s.Point, 1, 0)
+		s.SetPodsPerSecond(1 / 1.5)
+		s.Stages, s.LatencyMs, s.Histograms = nil, result.Summarize(h, 0), result.Histograms{result.EndToEnd: h}
 	})
 	text, err := os.ReadFile(cellPath(f, 0, "latency.hlog"))
 	check(t, err)

@@ -93,3 +93,8 @@ func Open(t testing.TB, dir string) *result.Folder {
 
 // Invalidate marks the cell invalid.
 func (s *Sample) Invalidate(reasons ...string) { s.Valid, s.InvalidBecause = false, reasons }
+
+// SetPodsPerSecond changes the throughput of a cell that bound pods, and its length to match.
+func (s *Sample) SetPodsPerSecond(rate float64) {
+	s.PodsPerSecond, s.Seconds = rate, float64(s.Pods.Bound)/rate
+}

@@ -67,7 +67,7 @@ func TestTextIsNeitherClippedNorOverlapping(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := axes.Run()
-			run.Profile, run.Machine.CPU = long, long
+			run.Profile, run.Machine.CPU, run.Warnings = long, long, []string{long, long, long}
 			slides := slidesOf(t, run, withEveryCaveat)
 			if len(slides) == 0 {
 				t.Fatal("no slides")

@@ -29,7 +29,7 @@ type reading struct {
 func throughput(rate sweep.Rate) metric {
 	m := metric{
 		slug: "throughput", title: "Throughput", axis: "Pods/s bound", tick: human.Exact, label: human.Figure,
-		combined: "Points are medians of repeats.", starred: "* Some pods were never bound.",
+		combined: "the median of", starred: "* Some pods were never bound.",
 		read: func(s result.Setting) (reading, bool) {
 			return reading{
 				value: s.PodsPerSecond, spread: s.PodsPerSecondRange,
@@ -38,14 +38,14 @@ func throughput(rate sweep.Rate) metric {
 		},
 	}
 	if rate != sweep.Max {
-		m.title, m.ceiling = "Throughput, capped by the offered rate,", float64(rate)
+		m.title, m.ceiling = "Throughput (capped by the offered rate)", float64(rate)
 	}
 	return m
 }
 
 var p99 = metric{
 	slug: "p99", title: "p99 scheduling latency", axis: "p99 latency", tick: human.ExactLatency, label: human.Latency,
-	combined: "Points are the p99 of all repeats' pods together.",
+	combined: "the p99 over all pods of",
 	starred:  "* Too few samples: a p99 needs " + human.Count(result.SamplesNeeded(99)) + ".",
 	read: func(s result.Setting) (reading, bool) {
 		if s.LatencyMs == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/podstorm/podstorm/internal/report/human"
@@ -100,6 +101,11 @@ func (c curve) drawLine(inside area, xs []float64, place func(float64) float64) 
 		}
 	}
 	inside.StrokeLines(c.pen.line(), append(bound.parts, never.parts...)...)
+	if bound.down && never.down {
+		// Without the riser, the curve would seem to end at its last bound pod.
+		riser := dashed(draw.LineStyle{Color: c.pen.color, Width: 1.5})
+		inside.StrokeLines(riser, []vg.Point{bound.parts[0][len(bound.parts[0])-1], never.parts[0][0]})
+	}
 }
 
 // steps samples from one value to another, and returns at least the first.

@@ -77,6 +77,9 @@ func choose(run result.Run, settings []result.Setting) []slide {
 	for _, v := range d.perVariant(sweep.Max, true) {
 		d.addTimeline(v)
 	}
+	for i := range d.slides {
+		d.slides[i].notes = append(d.slides[i].notes, runCaveats(run, settings)...)
+	}
 	return d.slides
 }
 

@@ -116,7 +116,7 @@ func TestThroughputFallsBackToACappedRate(t *testing.T) {
 func TestLinePassesThroughItsFiguresAndSkipsTheDefault(t *testing.T) {
 	rates := map[int]float64{0: 100, 10: 400, 50: 300, 100: 200}
 	run := resulttest.Sweep{Nodes: []int{1700}, Percentages: []int{0, 10, 50, 100}}.Run()
-	p := proofOf(named(t, slidesOf(t, run, func(s *resulttest.Sample) { s.PodsPerSecond = rates[s.Percentage] }), "throughput-by-percentage"))
+	p := proofOf(named(t, slidesOf(t, run, func(s *resulttest.Sample) { s.SetPodsPerSecond(rates[s.Percentage]) }), "throughput-by-percentage"))
 	middle := func(label string) vg.Point {
 		box := p.texts[slices.IndexFunc(p.texts, func(t placedText) bool { return t.text == label })].box
 		return box.Min.Add(box.Max).Scale(0.5)

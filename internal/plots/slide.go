@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"image/png"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // A slide is 16:9, and 1920 by 1080 as a PNG.
@@ -39,10 +37,10 @@ func (s slide) draw(c draw.Canvas) {
 	titleType.writeWithin(c, margin, slideHeight-36, width, s.title)
 	subtitleType.writeWithin(c, margin, slideHeight-66, width, s.subtitle)
 
-	bottom := vg.Length(14)
-	for _, line := range slices.Backward(noteType.wrap(strings.Join(s.notes, " "), width)) {
-		noteType.write(c, margin, bottom+noteType.leading()/2, text.XLeft, line)
-		bottom += noteType.leading()
+	notes := noteType.wrap(strings.Join(s.notes, " "), width)
+	bottom := 14 + vg.Length(len(notes))*noteType.leading()
+	for i, line := range notes {
+		noteType.write(c, margin, bottom-(vg.Length(i)+0.5)*noteType.leading(), text.XLeft, line)
 	}
 	body := draw.Crop(c, margin, -margin, bottom+10, -94)
 	s.legend.draw(c, vg.Point{X: body.Max.X - legendWidth, Y: body.Max.Y})
@@ -53,16 +51,6 @@ func (s slide) render() (Figure, error) {
 	svg, svgErr := s.svg()
 	raster, pngErr := s.png()
 	return Figure{Name: s.name, Title: s.title, Subtitle: s.subtitle, SVG: svg, PNG: raster}, errors.Join(svgErr, pngErr)
-}
-
-func (s slide) svg() ([]byte, error) {
-	canvas := vgsvg.New(slideWidth, slideHeight)
-	s.draw(draw.New(canvas))
-	var out bytes.Buffer
-	_, err := canvas.WriteTo(&out)
-	// Arial and Helvetica have the same widths, so the layout holds where Liberation is not installed.
-	const family = `"font-family:Liberation Sans`
-	return bytes.ReplaceAll(out.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")), err
 }
 
 func (s slide) png() ([]byte, error) {

@@ -1,7 +1,6 @@
 package plots
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/podstorm/podstorm/internal/result"
@@ -41,9 +40,13 @@ func sweepSlide(v view, m metric, x, across dimension) (slide, bool) {
 		chart.lines = append(chart.lines, line{across.label(value), pens[i], chart.dotsAt(value, v.settings)})
 	}
 	chart.lines = where(chart.lines, func(l line) bool { return slices.ContainsFunc(l.dots, func(d dot) bool { return d.measured }) })
+	title := m.title + " by " + x.noun
+	if !x.varies() {
+		title = m.title + " at " + across.label(across.values[0]) + across.unit
+	}
 	return slide{
 		name:     v.fileName(m.slug + "-by-" + x.slug),
-		title:    m.title + " by " + x.noun,
+		title:    title,
 		subtitle: v.subtitle(),
 		notes:    slices.Concat(chart.notes(), thinned(x, chart.x), thinned(across, chart.across), v.leftOut()),
 		legend:   chart.legend(),
@@ -86,32 +89,4 @@ func (c sweepChart) legend() legend {
 		l.keys = append(l.keys, lineEntry("offered rate", ceilingLine))
 	}
 	return l
-}
-
-const (
-	defaultNote   = "The default percentage adapts to cluster size."
-	saturatedNote = "Saturated: pods arrived faster than they were bound."
-	neverNote     = "Never: the percentile falls among pods that were not bound."
-)
-
-func (c sweepChart) notes() []string {
-	var notes []string
-	note := func(applies bool, text string) {
-		if applies {
-			notes = append(notes, text)
-		}
-	}
-	note(c.has(isRepeated), c.metric.combined)
-	note(c.x.hasDefault() || c.across.hasDefault(), defaultNote)
-	note(c.has(isSaturated), saturatedNote)
-	note(c.has(func(d dot) bool { return d.spread.High == result.Never }), neverNote)
-	note(c.has(func(d dot) bool { return d.starred }), c.metric.starred)
-	return notes
-}
-
-func thinned(all, shown dimension) []string {
-	if len(shown.values) == len(all.values) {
-		return nil
-	}
-	return []string{fmt.Sprintf("Shows %d of %d values of %s; the table has all.", len(shown.values), len(all.values), all.noun)}
 }

@@ -24,9 +24,9 @@ func invalidNotes(s result.Setting) []string {
 		if s.Planned > 1 {
 			note = fmt.Sprintf("Repeat %d is invalid and left out: ", cell.Repeat)
 		}
-		note += sentence(cell.InvalidBecause...)
+		note += human.Sentence(cell.InvalidBecause...)
 		if len(cell.Findings) > 0 {
-			note += " First findings: " + sentence(cell.Findings[:min(len(cell.Findings), mostListed)]...)
+			note += " First findings: " + human.Sentence(cell.Findings[:min(len(cell.Findings), mostListed)]...)
 		}
 		notes = append(notes, note)
 	}
@@ -75,7 +75,7 @@ func waitingNotes(s result.Setting) []string {
 		if group.Expected {
 			expected = ", as the profile expects"
 		}
-		notes = append(notes, fmt.Sprintf("Unschedulable%s: %s of workload %s: %s", expected, human.Plural(group.Pods, "pod"), group.Workload, sentence(group.Reason)))
+		notes = append(notes, fmt.Sprintf("Unschedulable%s: %s of workload %s: %s", expected, human.Plural(group.Pods, "pod"), group.Workload, human.Sentence(group.Reason)))
 	}
 	if more := len(s.Waiting) - mostListed; more > 0 {
 		notes = append(notes, fmt.Sprintf("Unschedulable for %s: see report show -o json.", human.Plural(more, "more reason")))
@@ -103,19 +103,11 @@ func warningNotes(s result.Setting) []string {
 	var notes []string
 	for _, cell := range slices.Concat(s.Valid, s.Invalid) {
 		for _, warning := range cell.Warnings {
-			notes = append(notes, "Warning: "+sentence(warning))
+			notes = append(notes, "Warning: "+human.Sentence(warning))
 		}
 	}
 	if s.Conflicts > 0 {
 		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")
 	}
 	return notes
-}
-
-func sentence(clauses ...string) string {
-	trimmed := make([]string, len(clauses))
-	for i, clause := range clauses {
-		trimmed[i] = strings.TrimRight(clause, ". \n")
-	}
-	return strings.Join(trimmed, "; ") + "."
 }

@@ -4,7 +4,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/report/human"
@@ -93,13 +92,13 @@ func sameTable(a, b sweep.Point) bool {
 	return a.Scheduler == b.Scheduler && a.Workers == b.Workers && a.Rate == b.Rate
 }
 
-// cite returns the mark of a footnote, which rows with the same words share.
-func (s *summary) cite(footnote string) string {
+// cite returns the number of a footnote, which rows with the same words share.
+func (s *summary) cite(footnote string) int {
 	footnote = human.Clean(footnote)
 	if !slices.Contains(s.Footnotes, footnote) {
 		s.Footnotes = append(s.Footnotes, footnote)
 	}
-	return strconv.Itoa(slices.Index(s.Footnotes, footnote) + 1)
+	return slices.Index(s.Footnotes, footnote) + 1
 }
 
 func alerts(f *result.Folder) []string {

@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/report/human"
@@ -17,7 +19,7 @@ const absent = "–"
 type settingColumn = column[result.Setting]
 
 // resultsTable has a row for each of settings, which share a scheduler and a rate.
-func resultsTable(settings []result.Setting, cite func(footnote string) string) table {
+func resultsTable(settings []result.Setting, cite func(footnote string) int) table {
 	first := settings[0]
 	title, measures := human.Scheduler(first.Point)+" at "+human.Rate(first.Rate), latencyColumns()
 	if first.Rate == sweep.Max {
@@ -97,12 +99,14 @@ func spread(name string, format func(float64) string, pick func(result.Setting) 
 }
 
 // notesOn spells out what changes the meaning of a row, and numbers its footnotes.
-func notesOn(s result.Setting, cite func(footnote string) string) string {
-	var marks []string
+func notesOn(s result.Setting, cite func(footnote string) int) string {
+	cited := map[int]bool{}
 	for _, footnote := range footnotes(s) {
-		if mark := cite(footnote); !slices.Contains(marks, mark) {
-			marks = append(marks, mark)
-		}
+		cited[cite(footnote)] = true
+	}
+	var marks []string
+	for _, number := range slices.Sorted(maps.Keys(cited)) {
+		marks = append(marks, strconv.Itoa(number))
 	}
 	if len(marks) == 0 {
 		return ""

@@ -33,6 +33,15 @@ func Wrap(text string, fits func(line string) bool) []string {
 	return lines
 }
 
+// Sentence joins clauses with semicolons, and ends them with one full stop.
+func Sentence(clauses ...string) string {
+	trimmed := make([]string, len(clauses))
+	for i, clause := range clauses {
+		trimmed[i] = strings.TrimRight(clause, ". \n")
+	}
+	return strings.Join(trimmed, "; ") + "."
+}
+
 // Percentage names a value of percentageOfNodesToScore, where 0 means the adaptive default.
 func Percentage(percentage int) string {
 	if percentage == 0 {

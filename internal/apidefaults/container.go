@@ -34,6 +34,20 @@ func container(c *corev1.Container, hostNetwork bool) {
 	}
 }
 
+// dropRestartRules keeps only the policy that makes a sidecar. The rest is behind a feature gate that is off.
+func dropRestartRules(spec *corev1.PodSpec) {
+	for i := range spec.Containers {
+		spec.Containers[i].RestartPolicy, spec.Containers[i].RestartPolicyRules = nil, nil
+	}
+	for i := range spec.InitContainers {
+		c := &spec.InitContainers[i]
+		c.RestartPolicyRules = nil
+		if c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways {
+			c.RestartPolicy = nil
+		}
+	}
+}
+
 // pullPolicy is Always for the tag "latest", which an image with neither tag nor digest implies.
 func pullPolicy(image string) corev1.PullPolicy {
 	name, _, hasDigest := strings.Cut(image, "@")

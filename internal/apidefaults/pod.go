@@ -19,6 +19,7 @@ func Pod(pod *corev1.Pod) {
 			container(&containers[i], spec.HostNetwork)
 		}
 	}
+	dropRestartRules(spec)
 	for i := range spec.Volumes {
 		volume(&spec.Volumes[i].VolumeSource)
 	}

@@ -17,18 +17,12 @@ func (c *checker) containers(at path, spec *corev1.PodSpec) {
 		at, container := at.child("containers").index(i), &spec.Containers[i]
 		c.container(at, container, names)
 		c.ports(at.child("ports"), container.Ports, spec.HostNetwork, hostPorts)
-		if container.RestartPolicy != nil {
-			c.forbidden(at.child("restartPolicy"), "may not be set for non-init containers")
-		}
 	}
 	for i := range spec.InitContainers {
 		at, container := at.child("initContainers").index(i), &spec.InitContainers[i]
 		c.container(at, container, names)
 		// Init containers run one at a time, so they may reuse a host port.
 		c.ports(at.child("ports"), container.Ports, false, map[string]bool{})
-		if container.RestartPolicy != nil {
-			oneOf(c, at.child("restartPolicy"), *container.RestartPolicy, corev1.ContainerRestartPolicyAlways)
-		}
 	}
 }
 

@@ -15,7 +15,7 @@ func Pod(pod *corev1.Pod) field.ErrorList {
 	return validate(func(c *checker) {
 		c.pod(pod)
 		if len(pod.Spec.EphemeralContainers) > 0 {
-			c.forbidden(c.root("spec").child("ephemeralContainers"), "cannot be set on create; use the ephemeralcontainers updates instead")
+			c.forbidden(c.root("spec").child("ephemeralContainers"), "cannot be set on create")
 		}
 		if pod.Spec.NodeName != "" && len(pod.Spec.SchedulingGates) > 0 {
 			c.forbidden(c.root("spec").child("nodeName"), "cannot be set until all schedulingGates have been cleared")

@@ -72,7 +72,7 @@ func (c *checker) containerResourceName(at path, name corev1.ResourceName) {
 	c.labelKey(at, string(name))
 	switch {
 	case !strings.Contains(string(name), "/") && !isHugePages(name):
-		invalid(c, at, name, "must be a standard resource for containers")
+		invalid(c, at, name, "must be a standard resource type or fully qualified", "must be a standard resource for containers")
 	case !isNative(name) && !isExtended(name):
 		invalid(c, at, name, "doesn't follow extended resource name standard")
 	}

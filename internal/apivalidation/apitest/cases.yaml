@@ -1,0 +1,243 @@
+# Each case patches a minimal valid object. The resource is pods unless it says otherwise.
+
+# Metadata
+- name: minimal pod
+  create: {}
+- name: bad name
+  create: {metadata: {name: Web_1}}
+- name: bad labels
+  create: {metadata: {labels: {a b: x, ok: -x}}}
+- name: good labels and annotations
+  create: {metadata: {labels: {example.com/a_b: X.1, empty: ''}, annotations: {Example.com/A: any text}}}
+- name: bad annotation
+  create: {metadata: {annotations: {a/b/c: x}}}
+
+# Containers
+- name: no containers
+  create: {spec: {containers: []}}
+- name: container without name or image
+  create: {spec: {containers: [{}]}}
+- name: container names
+  create: {spec: {containers: [{name: c, image: i}, {name: c, image: i}, {name: C, image: ' i'}], initContainers: [{name: c, image: i}]}}
+- name: pull policies
+  create: {spec: {containers: [{name: a, image: i}, {name: b, image: 'i:latest'}, {name: c, image: 'host:5000/i'}, {name: d, image: 'i@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa'}]}}
+- name: bad pull policy
+  create: {spec: {containers: [{name: c, image: i, imagePullPolicy: Sometimes}]}}
+- name: probes, hooks and variables
+  create: {spec: {containers: [{name: c, image: i, livenessProbe: {httpGet: {port: 80}}, readinessProbe: {grpc: {port: 81}}, startupProbe: {exec: {command: [x]}}, lifecycle: {preStop: {httpGet: {port: 80}}}, env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}]}}
+- name: restart policy on a container
+  create: {spec: {containers: [{name: c, image: i, restartPolicy: Always, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [1]}}]}]}}
+- name: sidecar
+  create: {spec: {initContainers: [{name: s, image: i, restartPolicy: Always}]}}
+- name: init container that never restarts
+  create: {spec: {initContainers: [{name: s, image: i, restartPolicy: Never}]}}
+- name: ephemeral container
+  create: {spec: {ephemeralContainers: [{name: e, image: i}]}}
+- name: bad ports
+  create: {spec: {containers: [{name: c, image: i, ports: [{}, {containerPort: 70000, protocol: ICMP}, {containerPort: 1, hostPort: -1}]}]}}
+- name: host port twice
+  create: {spec: {containers: [{name: c, image: i, ports: [{containerPort: 1, hostPort: 80}, {containerPort: 2, hostPort: 80}, {containerPort: 3, hostPort: 80, protocol: UDP}]}]}}
+- name: host network
+  create: {spec: {containers: [{name: c, image: i, ports: [{containerPort: 80}]}], hostNetwork: true, initContainers: [{name: s, image: i, ports: [{containerPort: 80}]}]}}
+- name: host network with another port
+  create: {spec: {containers: [{name: c, image: i, ports: [{containerPort: 80, hostPort: 81}]}], hostNetwork: true}}
+
+# Resources
+- name: limits stand in for requests
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {cpu: 1, memory: 1Gi, nvidia.com/gpu: 1}}}]}}
+- name: burstable
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 100m}, limits: {cpu: 1, memory: 1Gi}}}]}}
+- name: zero requests
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 0, memory: 0}}}]}}
+- name: rounded up
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 100u}}}]}}
+- name: request over limit
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 2}, limits: {cpu: 1}}}]}}
+- name: negative request
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {memory: -1}}}]}}
+- name: unknown resource
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {gpu: 1}}}]}}
+- name: extended without limit
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {nvidia.com/gpu: 1}}}]}}
+- name: extended below limit
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {nvidia.com/gpu: 1}, limits: {nvidia.com/gpu: 2}}}]}}
+- name: extended fraction
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 500m}}}]}}
+- name: extended quota name
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {requests.example.com/x: 1}}}]}}
+- name: huge pages
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {hugepages-2Mi: 4Mi, memory: 1Gi}}}]}}
+- name: huge pages alone
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {hugepages-2Mi: 4Mi}}}]}}
+- name: part of a huge page
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {hugepages-2Mi: 3Mi, cpu: 1}}}]}}
+- name: pod-level limits
+  create: {spec: {resources: {limits: {cpu: 2, memory: 1Gi}}}}
+- name: pod-level limits over container requests
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 1}}}], resources: {limits: {cpu: 2, memory: 1Gi}}}}
+- name: pod-level requests only
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {memory: 1Gi}}}], resources: {requests: {cpu: 2}}}}
+- name: pod-level huge pages
+  create: {spec: {containers: [{name: c, image: i, resources: {limits: {hugepages-2Mi: 4Mi, cpu: 1}}}], resources: {limits: {cpu: 2}}}}
+- name: pod-level request too small
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 2}}}], resources: {requests: {cpu: 1}}}}
+- name: container limit over the pod's
+  create: {spec: {containers: [{name: c, image: i, resources: {requests: {cpu: 1}, limits: {cpu: 3}}}], resources: {limits: {cpu: 2}}}}
+- name: pod-level extended resource
+  create: {spec: {resources: {limits: {nvidia.com/gpu: 1}}}}
+
+# Other fields of the spec
+- name: bad policies
+  create: {spec: {restartPolicy: Often, dnsPolicy: Some, activeDeadlineSeconds: 0}}
+- name: bad references
+  create: {spec: {serviceAccountName: A_, nodeName: N_}}
+- name: old service account field and negative grace
+  create: {spec: {serviceAccount: robot, terminationGracePeriodSeconds: -5}}
+- name: bad node selector
+  create: {spec: {nodeSelector: {a b: c d}}}
+- name: volumes
+  create: {spec: {serviceAccountName: robot, volumes: [{name: a}, {name: b, hostPath: {path: /x}}, {name: c, secret: {secretName: s}}, {name: d, configMap: {name: m}}, {name: e, downwardAPI: {items: [{path: p, fieldRef: {fieldPath: metadata.name}}]}}, {name: f, projected: {sources: [{serviceAccountToken: {path: t}}]}}, {name: g, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}}
+- name: in-tree disks
+  create: {spec: {volumes: [{name: a, iscsi: {targetPortal: t, iqn: 'iqn.2001-04.com.example:s', lun: 0}}, {name: b, rbd: {monitors: [m], image: i}}, {name: c, azureDisk: {diskName: d, diskURI: 'https://d.example/d.vhd'}}, {name: d, scaleIO: {gateway: g, system: s, volumeName: v, secretRef: {name: s}}}]}}
+- name: bad volumes
+  create: {spec: {volumes: [{name: a}, {name: a}, {name: b, persistentVolumeClaim: {}}, {name: c, ephemeral: {}}, {}]}}
+- name: gated
+  create: {spec: {schedulingGates: [{name: example.com/a}]}}
+- name: bad gates
+  create: {spec: {schedulingGates: [{name: a}, {name: a}, {name: a b}], nodeName: node}}
+
+# Tolerations
+- name: tolerates everything
+  create: {spec: {tolerations: [{operator: Exists}]}}
+- name: tolerates one outage
+  create: {spec: {tolerations: [{key: node.kubernetes.io/not-ready, operator: Exists}, {operator: Exists, effect: NoSchedule}]}}
+- name: bad tolerations
+  create: {spec: {tolerations: [{value: x}, {key: a, operator: Exists, value: x}, {key: a, operator: In}, {key: a, effect: Never}, {key: a, tolerationSeconds: 1}, {key: a b, value: c d}]}}
+
+# Affinity and spread
+- name: no node terms
+  create: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}}}
+- name: empty node term
+  create: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{}]}}}}}
+- name: good node terms
+  create: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Gt, values: [x]}], matchFields: [{key: metadata.name, operator: In, values: [node]}]}]}}}}}
+- name: bad node expressions
+  create: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}, {key: a, operator: Exists, values: [x]}, {key: a, operator: Lt}, {key: a b, operator: Is}, {key: a, operator: In, values: [x z]}]}]}}}}}
+- name: bad node fields
+  create: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: spec.x, operator: In, values: [a]}, {key: metadata.name, operator: Exists}, {key: metadata.name, operator: In, values: [a, B]}]}]}}}}}
+- name: node preference with any value
+  create: {spec: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, preference: {matchExpressions: [{key: a, operator: In, values: [x z]}]}}]}}}}
+- name: node preference without weight
+  create: {spec: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{preference: {}}]}}}}
+- name: bad pod terms
+  create: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{namespaces: [A], labelSelector: {matchExpressions: [{key: a, operator: In}]}}]}, podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 101, podAffinityTerm: {topologyKey: z, matchLabelKeys: [a]}}]}}}}
+- name: label keys are merged
+  create: {metadata: {labels: {a: x, b: z}}, spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, labelSelector: {}, matchLabelKeys: [a, absent], mismatchLabelKeys: [b]}]}, podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, podAffinityTerm: {topologyKey: z, labelSelector: {}, matchLabelKeys: [b]}}]}}}}
+- name: label key also in the selector
+  create: {metadata: {labels: {a: x, b: z}}, spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, labelSelector: {matchLabels: {a: x}}, matchLabelKeys: [a]}]}}}}
+- name: label key matched and mismatched
+  create: {metadata: {labels: {a: x, b: z}}, spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, labelSelector: {}, matchLabelKeys: [c], mismatchLabelKeys: [c]}]}}}}
+- name: spread with label keys
+  create: {metadata: {labels: {a: x, b: z}}, spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [a], minDomains: 2}]}}
+- name: spread key also in the selector
+  create: {metadata: {labels: {a: x, b: z}}, spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {a: x}}, matchLabelKeys: [a]}]}}
+- name: empty spread
+  create: {spec: {topologySpreadConstraints: [{}]}}
+- name: spread twice
+  create: {spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule}, {maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule}]}}
+- name: bad spread options
+  create: {spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: ScheduleAnyway, minDomains: 0, nodeTaintsPolicy: Maybe, matchLabelKeys: [a]}]}}
+
+# Updates
+- name: update labels
+  create: {}
+  update: {metadata: {labels: {a: b}}}
+- name: update to a bad label
+  create: {}
+  update: {metadata: {labels: {a: b c}}}
+- name: update image
+  create: {spec: {}}
+  update: {spec: {containers: [{name: c, image: 'pause:4'}]}}
+- name: update requests
+  create: {spec: {}}
+  update: {spec: {containers: [{name: c, image: 'pause:3', resources: {requests: {cpu: 1}}}]}}
+- name: add a container
+  create: {spec: {}}
+  update: {spec: {containers: [{name: c, image: 'pause:3'}, {name: d, image: i}]}}
+- name: add an init container
+  create: {spec: {}}
+  update: {spec: {initContainers: [{name: d, image: i}]}}
+- name: set the node
+  create: {spec: {}}
+  update: {spec: {nodeName: node}}
+- name: add a node selector
+  create: {spec: {}}
+  update: {spec: {nodeSelector: {a: b}}}
+- name: shorten the deadline
+  create: {spec: {activeDeadlineSeconds: 10}}
+  update: {spec: {activeDeadlineSeconds: 5}}
+- name: extend the deadline
+  create: {spec: {activeDeadlineSeconds: 10}}
+  update: {spec: {activeDeadlineSeconds: 20}}
+- name: remove the deadline
+  create: {spec: {activeDeadlineSeconds: 10}}
+  update: {spec: {activeDeadlineSeconds: null}}
+- name: add a toleration
+  create: {spec: {tolerations: [{operator: Exists}]}}
+  update: {spec: {tolerations: [{operator: Exists}, {key: a}]}}
+- name: remove a toleration
+  create: {spec: {tolerations: [{operator: Exists}, {key: a}]}}
+  update: {spec: {tolerations: [{operator: Exists}]}}
+- name: lift a gate
+  create: {spec: {schedulingGates: [{name: a}]}}
+  update: {spec: {schedulingGates: null}}
+- name: add a gate
+  create: {spec: {schedulingGates: [{name: a}]}}
+  update: {spec: {schedulingGates: [{name: a}, {name: b}]}}
+- name: narrow a gated selector
+  create: {spec: {schedulingGates: [{name: a}], nodeSelector: {a: b}}}
+  update: {spec: {nodeSelector: {c: d}}}
+- name: change a gated selector
+  create: {spec: {schedulingGates: [{name: a}], nodeSelector: {a: b}}}
+  update: {spec: {nodeSelector: {a: d}}}
+- name: give a gated pod affinity
+  create: {spec: {schedulingGates: [{name: a}]}}
+  update: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}}
+- name: narrow a gated term
+  create: {spec: {schedulingGates: [{name: a}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}}
+  update: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}, {key: b, operator: Exists}]}]}}}}}
+- name: change a gated term
+  create: {spec: {schedulingGates: [{name: a}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}}
+  update: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: b, operator: Exists}]}]}}}}}
+- name: add a gated term
+  create: {spec: {schedulingGates: [{name: a}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}}
+  update: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}, {matchExpressions: [{key: b, operator: Exists}]}]}}}}}
+
+# Nodes and namespaces
+- name: minimal node
+  resource: nodes
+  create: {}
+- name: capacity stands in for allocatable
+  resource: nodes
+  create: {status: {capacity: {cpu: 1500u, pods: 110}}}
+- name: bad amounts
+  resource: nodes
+  create: {status: {capacity: {cpu: -1, pods: 1500m}, allocatable: {nvidia.com/gpu: 500m}}}
+- name: bad node metadata
+  resource: nodes
+  create: {metadata: {name: N_, labels: {a: b c}}}
+- name: bad taints
+  resource: nodes
+  create: {spec: {taints: [{key: a b, effect: NoSchedule}, {key: a, value: b c, effect: Never}, {key: b}]}}
+- name: taint twice
+  resource: nodes
+  create: {spec: {taints: [{key: a, effect: NoSchedule}, {key: a, value: b, effect: NoSchedule}, {key: a, effect: NoExecute}]}}
+- name: minimal namespace
+  resource: namespaces
+  create: {}
+- name: namespace with a dot
+  resource: namespaces
+  create: {metadata: {name: a.b}}
+- name: bad finalizer
+  resource: namespaces
+  create: {spec: {finalizers: [example.com/a b]}}

@@ -1,0 +1,89 @@
+package apitest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+var record = flag.String("record", "", "kubeconfig of a throwaway kube-apiserver to record answers from")
+
+// TestRecord needs a server with --disable-admission-plugins=ServiceAccount,TaintNodesByCondition.
+func TestRecord(t *testing.T) {
+	if *record == "" {
+		t.Skip("give -record KUBECONFIG to ask a kube-apiserver")
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", *record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.APIPath, config.GroupVersion, config.QPS = "/api", &schema.GroupVersion{Version: "v1"}, -1
+	config.NegotiatedSerializer, config.WarningHandler = scheme.Codecs.WithoutConversion(), rest.NoWarnings{}
+	client, err := rest.RESTClientFor(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	for _, c := range requests(t) {
+		if err := json.NewEncoder(&out).Encode(ask(t, client, c)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.WriteFile("answers.jsonl", out.Bytes(), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func ask(t *testing.T, client *rest.RESTClient, c Case) Answer {
+	to := func(request *rest.Request) *rest.Request {
+		return request.NamespaceIfScoped("default", c.Resource == "pods").Resource(c.Resource)
+	}
+	create := to(client.Post()).Body([]byte(c.Create))
+	if c.Update == nil {
+		result := create.Param("dryRun", "All").Do(t.Context())
+		stored, err := result.Raw()
+		if err != nil {
+			return refusal(t, c, result.Error())
+		}
+		const serverOwned = `{"metadata":{"uid":null,"creationTimestamp":null,"generation":null,"managedFields":null}}`
+		return Answer{Name: c.Name, Stored: Patch(t, stored, []byte(serverOwned))}
+	}
+	if err := create.Do(t.Context()).Error(); err != nil {
+		t.Fatalf("%s: %v", c.Name, err)
+	}
+	outcome := to(client.Patch(types.MergePatchType)).Name("p").Body([]byte(c.Update)).Do(t.Context()).Error()
+	if err := to(client.Delete()).Name("p").Param("gracePeriodSeconds", "0").Do(t.Context()).Error(); err != nil {
+		t.Fatalf("%s: %v", c.Name, err)
+	}
+	if outcome != nil {
+		return refusal(t, c, outcome)
+	}
+	return Answer{Name: c.Name}
+}
+
+func refusal(t *testing.T, c Case, err error) Answer {
+	answer := Answer{Name: c.Name}
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsInvalid(err) {
+		t.Errorf("%s: %v", c.Name, err)
+		return answer
+	}
+	for _, cause := range status.ErrStatus.Details.Causes {
+		message, _, _ := strings.Cut(cause.Message, "\n") // What follows is a diff of the server's own types.
+		answer.Refusals = append(answer.Refusals, cause.Field+": "+message)
+	}
+	slices.Sort(answer.Refusals)
+	return answer
+}

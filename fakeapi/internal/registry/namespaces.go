@@ -14,8 +14,6 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
-var systemNamespaces = []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem}
-
 var namespaces = &Resource{
 	GroupVersion: corev1.SchemeGroupVersion,
 	Kind:         "Namespace",
@@ -34,7 +32,7 @@ var namespaces = &Resource{
 }
 
 func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace) error {
-	if slices.Contains(systemNamespaces, namespace.Name) {
+	if slices.Contains(apidefaults.SystemNamespaces, namespace.Name) {
 		return apierrors.NewForbidden(corev1.Resource("namespaces"), namespace.Name, errors.New("this namespace may not be deleted"))
 	}
 	inside := func(key keyspace.ObjectKey) bool {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apidefaults"
 )
 
 // Registry carries out the API's verbs. They return objects as stored, in
@@ -37,7 +38,7 @@ func (ref Ref) conflict(format string, args ...any) error {
 // New serves s, adding the namespaces that every cluster has.
 func New(ctx context.Context, s *store.Store) (*Registry, error) {
 	r := &Registry{store: s, resources: Resources, pods: pods}
-	for _, name := range systemNamespaces {
+	for _, name := range apidefaults.SystemNamespaces {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		if _, err := r.Create(ctx, namespaces, namespace, false); err != nil && !apierrors.IsAlreadyExists(err) {
 			return nil, fmt.Errorf("create namespace %s: %w", name, err)

@@ -35,7 +35,7 @@ func (p panel) draw(c draw.Canvas) area {
 	if p.y.log {
 		axes.Y.Label.Text += " (log scale)"
 	}
-	axes.Y.LineStyle.Width, axes.Y.Tick.Length, axes.Y.Padding = 0, 0, 4
+	axes.Y.Width, axes.Y.Tick.Length, axes.Y.Padding = 0, 0, 4
 	axes.Y.Label.Padding = max(0, axes.Y.Label.Padding+c.Min.X+axisWidth-axes.DataCanvas(c).Min.X)
 	axes.Add(grid(p))
 	axes.Draw(c)

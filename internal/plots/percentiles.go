@@ -12,8 +12,8 @@ import (
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-// The x axis counts nines: 90% is at 1, 99% at 2.
-func nines(percentile float64) float64 { return -math.Log10(1 - percentile/100) }
+// The x axis counts nines: 90% is at 1, 99% at 2. It starts at the median.
+const atMedian = math.Ln2 / math.Ln10
 
 func percentileAt(nines float64) float64 { return 100 * (1 - math.Pow(10, -nines)) }
 
@@ -61,18 +61,17 @@ func percentileSlide(v view, across dimension) (slide, bool) {
 }
 
 func drawCurves(canvas draw.Canvas, curves []curve) {
-	const start = 50
 	width := 1.0
 	var values []float64
 	for _, c := range curves {
 		width = max(width, c.end())
-		for _, x := range steps(nines(start), c.end()) {
+		for _, x := range steps(atMedian, c.end()) {
 			values = append(values, c.at(x))
 		}
 	}
 	// Some room on each side keeps the markers off the frame.
-	place := func(x float64) float64 { return 0.03 + 0.94*(x-nines(start))/(width-nines(start)) }
-	marks := []float64{nines(start)}
+	place := func(x float64) float64 { return 0.03 + 0.94*(x-atMedian)/(width-atMedian) }
+	marks := []float64{atMedian}
 	for x := 1.0; x <= width+1e-9; x++ {
 		marks = append(marks, x)
 	}
@@ -82,7 +81,7 @@ func drawCurves(canvas draw.Canvas, curves []curve) {
 	}
 	inside := axes.draw(canvas)
 	for _, c := range curves {
-		c.drawLine(inside, steps(nines(start), c.end()), place)
+		c.drawLine(inside, steps(atMedian, c.end()), place)
 	}
 	for _, c := range curves {
 		for _, x := range append(where(marks, func(x float64) bool { return x < c.end() }), max(marks[0], c.end())) {

@@ -96,7 +96,7 @@ func TestDamagedCellIsNamedAndTheOthersOpen(t *testing.T) {
 		{"cell.json", `"latencyMs" covers 0 bound pods`, replace(`"latencyMs"`, `"latency"`)},
 		{"cell.json", `"podsPerSecond" is 1`, replace(`"podsPerSecond": `, `"podsPerSecond": 1`)},
 		{"latency.hlog", "histogram 3 is cut short", cut},
-		{"latency.hlog", `"queue" histogram has 0 samples`, func(text []byte) []byte { return text[:bytes.Index(text, []byte("Tag=queue"))] }},
+		{"latency.hlog", `"queue" histogram has 0 samples`, func(text []byte) []byte { return bytes.Split(text, []byte("Tag=queue"))[0] }},
 		{"latency.hlog", "two histograms are tagged", func(text []byte) []byte { return bytes.Repeat(text, 2) }},
 	} {
 		f := resulttest.Folder(t, resulttest.Sweep{Repeats: 2}.Run(), nil)

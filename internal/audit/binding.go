@@ -28,30 +28,32 @@ var constraints = []constraint{
 }
 
 // judge clears a binding if one state of the node meets all constraints at
-// once. Otherwise it reports what was wrong with the newest.
+// once. Otherwise it reports the state that came nearest, so as not to blame a
+// cordon that the binding merely raced.
 func (r *replay) judge(key keyspace.ObjectKey, p *pod) (cleared bool) {
 	if r.incomplete {
 		return false
 	}
-	charge := Finding{missingNode, "it did not exist while the pod was pending"}
+	broken, reason, mostMet := missingNode, "it did not exist while the pod was pending", -1
 	for state := range p.node.statesWhilePending(p) {
-		finding, broken := binding{p, state}.firstObjection()
-		if !broken {
+		met, objection := binding{p, state}.firstObjection()
+		if objection == "" {
 			return true
 		}
-		if charge.kind == missingNode {
-			charge = finding
+		if met > mostMet {
+			broken, reason, mostMet = constraints[met].broken, objection, met
 		}
 	}
-	r.add(charge.kind, "version %d binds %s to %s, but %s", p.arrived, key, p.node.name, charge.detail)
+	r.add(broken, "version %d binds %s to %s, but %s", p.arrived, key, p.node.name, reason)
 	return false
 }
 
-func (b binding) firstObjection() (finding Finding, broken bool) {
-	for _, c := range constraints {
+// firstObjection also says how many constraints were met before it.
+func (b binding) firstObjection() (met int, objection string) {
+	for i, c := range constraints {
 		if objection := c.objection(b); objection != "" {
-			return Finding{c.broken, objection}, true
+			return i, objection
 		}
 	}
-	return Finding{}, false
+	return len(constraints), ""
 }

@@ -72,6 +72,9 @@ func NewFramework(c *cluster.Cluster, profile Profile) (*Framework, error) {
 	f := &Framework{cluster: c, percentage: profile.PercentageOfNodesToScore}
 	var names []string
 	for i, spec := range profile.Plugins {
+		if spec.New == nil {
+			return nil, fmt.Errorf("profile %s: plugin %d has no New; set it to the plugin's constructor", profile.SchedulerName, i)
+		}
 		plugin := spec.New(c)
 		m := member{name: plugin.Name(), bit: 1 << i, weight: cmp.Or(spec.Weight, 1)}
 		switch {

@@ -22,15 +22,11 @@ type curve struct {
 	setting result.Setting
 }
 
-// end is where the curve reaches its slowest pod.
-func (c curve) end() float64 { return math.Log10(float64(c.setting.LatencyMs.Samples)) }
+// end is midway through the slowest pod's share. Where that share starts, as
+// at p99.9 of 1,000 pods, the percentile is still the second slowest.
+func (c curve) end() float64 { return math.Log10(2 * float64(c.setting.LatencyMs.Samples)) }
 
-func (c curve) at(x float64) float64 {
-	if x >= c.end() {
-		return c.setting.LatencyMs.Max
-	}
-	return c.setting.PercentileMs(percentileAt(x))
-}
+func (c curve) at(x float64) float64 { return c.setting.PercentileMs(percentileAt(x)) }
 
 // percentileSlide has a curve per value of across, which must be all that varies in the view.
 func percentileSlide(v view, across dimension) (slide, bool) {

@@ -136,6 +136,21 @@ func TestLinePassesThroughItsFiguresAndSkipsTheDefault(t *testing.T) {
 	}
 }
 
+func TestCurveAgreesWithTheSummary(t *testing.T) {
+	for _, pods := range []int{1, 100, 1000, 1500} {
+		run := resulttest.Sweep{Rates: []sweep.Rate{1000}}.Run()
+		settings, err := resulttest.Folder(t, run, func(s *resulttest.Sample) { *s = resulttest.Storm(s.Point, pods, 0) }).Settings()
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, l := curve{setting: settings[0]}, settings[0].LatencyMs
+		got, want := []float64{c.at(atMedian), c.at(2), c.at(3), c.at(c.end())}, []float64{l.P50, l.P99, l.P999, l.Max}
+		if !slices.Equal(got, want) {
+			t.Errorf("%d pods: p50, p99, p99.9 and the end are drawn at %v, want %v", pods, got, want)
+		}
+	}
+}
+
 func TestScaleHoldsEveryValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.OneOf(rapid.Float64Range(1e-4, 1e8), rapid.SampledFrom([]float64{0, 1, 1000, result.Never}))

@@ -22,6 +22,7 @@ func Main(root *cobra.Command) {
 // Execute runs root with args, prints any error and returns the exit code.
 func Execute(ctx context.Context, root *cobra.Command, args []string) Code {
 	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Version = Version()
 	root.SetArgs(args)
 	// Cobra checks commands, flags and arguments before this hook, so an
 	// error that comes without it having run is one of usage.

@@ -1,0 +1,134 @@
+// Package generator offers a storm's pods on schedule, and waits for their verdicts.
+package generator
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/storm"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+const stormName = "pods"
+
+// Generator publishes the pods of Storm to Stream, and tells Ledger.
+type Generator struct {
+	Stream *storm.Stream
+	Storm  *scenario.Storm
+	Ledger *measure.Ledger
+	Rate   sweep.Rate
+}
+
+// Play offers the slots from first up to end, and returns when each has a verdict.
+func (g *Generator) Play(ctx context.Context, first, end int) error {
+	offer := g.offerOnSchedule
+	if g.Rate == sweep.Max {
+		offer = g.offerAsTaken
+	}
+	if err := offer(ctx, first, end); err != nil {
+		return err
+	}
+	_, err := g.awaitRoom(ctx, 0)
+	return err
+}
+
+// offerOnSchedule is open loop: it never looks at how the cluster is doing,
+// and a pod that it sends late keeps its intended time.
+func (g *Generator) offerOnSchedule(ctx context.Context, next, end int) error {
+	// A generator that is behind still reports its lag step by step.
+	const longestStep = 1000
+	start := g.Ledger.Now()
+	intended := func(slot int) time.Duration { return start + g.Storm.At(slot) }
+	for next < end {
+		if err := sleep(ctx, intended(next)-g.Ledger.Now()); err != nil {
+			return err
+		}
+		due, now := next, g.Ledger.Now()
+		for due < min(end, next+longestStep) && intended(due) <= now {
+			due++
+		}
+		if err := g.send(next, due, intended); err != nil {
+			return err
+		}
+		next = due
+	}
+	return nil
+}
+
+// offerAsTaken keeps the backlog full. It refills in steps of an eighth, since
+// a message per freed place would cost the bus more than it gains.
+func (g *Generator) offerAsTaken(ctx context.Context, next, end int) error {
+	backlog := g.Storm.Backlog()
+	step := max(1, backlog/8)
+	for next < end {
+		inFlight, err := g.awaitRoom(ctx, backlog-step)
+		if err != nil {
+			return err
+		}
+		due, now := min(end, next+backlog-inFlight), g.Ledger.Now()
+		if err := g.send(next, due, func(int) time.Duration { return now }); err != nil {
+			return err
+		}
+		next = due
+	}
+	return nil
+}
+
+// awaitRoom returns once at most limit pods are without a verdict.
+func (g *Generator) awaitRoom(ctx context.Context, limit int) (inFlight int, err error) {
+	for {
+		if inFlight = g.Ledger.Tally().InFlight(); inFlight <= limit {
+			return inFlight, nil
+		}
+		select {
+		case <-g.Ledger.Decided():
+		case <-ctx.Done():
+			return inFlight, context.Cause(ctx)
+		}
+	}
+}
+
+func (g *Generator) send(first, end int, intended func(slot int) time.Duration) error {
+	g.Ledger.Offer(first, end, intended)
+	err := g.publish(func(yield func(int) bool) {
+		for slot := first; slot < end && yield(slot); {
+			slot++
+		}
+	})
+	g.Ledger.Sent(first, end, g.Ledger.Now())
+	return err
+}
+
+func (g *Generator) publish(slots iter.Seq[int]) error {
+	return g.Stream.Publish(stormName, func(yield func(int, storm.Object) bool) {
+		for slot := range slots {
+			if !yield(slot, g.Storm.Pod(slot)) {
+				return
+			}
+		}
+	})
+}
+
+// Resend publishes again what the bus has lost, until ctx ends: pods that are
+// long overdue while nothing waits in the stream. A needless copy is harmless.
+func (g *Generator) Resend(ctx context.Context) error {
+	const overdue = 2 * time.Second
+	for sleep(ctx, overdue/2) == nil {
+		slots := g.Ledger.Uncreated(g.Ledger.Now() - overdue)
+		if len(slots) == 0 {
+			continue
+		}
+		// A bus that does not answer may be back at the next look.
+		if empty, _ := g.Stream.Empty(ctx); !empty {
+			continue
+		}
+		if err := g.publish(slices.Values(slots)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

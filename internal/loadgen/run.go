@@ -1,0 +1,98 @@
+package loadgen
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/podstorm/podstorm/internal/bus"
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/report"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/runner"
+)
+
+func runCommand() *cobra.Command {
+	var opts runner.Options
+	cmd := &cobra.Command{
+		Use:   "run PROFILE",
+		Short: "Run a built-in profile or a profile file, and plot the result",
+		Example: `  loadgen run quick
+  loadgen run basic --nodes 500,5000 --percentage 0,5,100 --rate 1000,max
+  loadgen run my-profile.yaml --repeats 5 --out results/mine`,
+		Args: cobra.ExactArgs(1),
+	}
+	flags := cmd.Flags()
+	overrides := bindOverrides(flags)
+	flags.StringVar(&opts.Out, "out", "", "new or empty `folder` for the result (default: a new one under results/)")
+	flags.StringSliceVar(&opts.Services.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: a new one for each cell)")
+	flags.StringVar(&opts.Services.NATS, "nats", "", "`URL` of a running NATS with JetStream (default: a new one for each cell)")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if opts.Profile, err = loadChecked(args[0], overrides); err != nil {
+			return err
+		}
+		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
+		dir, err := runner.Run(cmd.Context(), opts)
+		if errors.Is(err, result.ErrExists) {
+			return cli.WithCode(cli.BadInput, err)
+		}
+		if dir == "" {
+			return err
+		}
+		if conclusion := conclude(cmd.OutOrStdout(), dir); err == nil {
+			return conclusion
+		}
+		return fmt.Errorf("%w; the finished ones are in %s", err, dir)
+	}
+	return cmd
+}
+
+// invocation is the command that repeats the run, with settings from the environment as flags and no credentials.
+func invocation(cmd *cobra.Command, args []string) []string {
+	words := append([]string{cmd.Root().Name(), cmd.Name()}, args...)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		value := flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		if flag.Name == "nats" {
+			value = bus.Redact(value)
+		}
+		if flag.Name != "out" {
+			words = append(words, "--"+flag.Name, value)
+		}
+	})
+	return words
+}
+
+// conclude shows the result as it was saved, and fails if a cell is invalid.
+func conclude(out io.Writer, dir string) error {
+	folder, err := result.Open(dir)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out)
+	if err := report.WriteTable(out, folder); err != nil {
+		return err
+	}
+	page, err := report.Render(folder)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\nReport: %s\n", page)
+	invalid := 0
+	for _, cell := range folder.Cells {
+		if !cell.Valid {
+			invalid++
+		}
+	}
+	if invalid > 0 {
+		return cli.WithCode(cli.Invalid, fmt.Errorf("%d of %d cells are invalid", invalid, len(folder.Cells)))
+	}
+	return nil
+}

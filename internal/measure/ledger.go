@@ -1,0 +1,169 @@
+// Package measure follows each pod of a storm from its intended arrival to
+// its binding, on one clock, and turns that into a cell's figures.
+package measure
+
+import (
+	"iter"
+	"sync"
+	"time"
+	"unique"
+
+	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/scenario"
+)
+
+// Storm is the pods to expect, by slot. The first Warmup of them are not measured.
+type Storm interface {
+	Len() int
+	Warmup() int
+	SlotOf(namespace, name string) (int, bool)
+	Workload(slot int) *scenario.Workload
+}
+
+type state uint8
+
+const (
+	unsent state = iota
+	sent
+	pending
+	unschedulable
+	bound
+	states
+)
+
+// trace is one pod's way. Times are on the ledger's clock.
+type trace struct {
+	intended, sent, bound time.Duration
+	stamps                apiext.Stamps
+	// detail is the node of a bound pod, or why an unschedulable one waits.
+	detail unique.Handle[string]
+	state  state
+}
+
+// Ledger records what happens to a storm's pods. It is safe for concurrent use.
+type Ledger struct {
+	storm   Storm
+	started time.Time
+	changed chan struct{}
+
+	mu     sync.Mutex
+	traces []trace
+	counts [states]int
+}
+
+// NewLedger starts the clock.
+func NewLedger(storm Storm) *Ledger {
+	l := &Ledger{storm: storm, started: time.Now(), changed: make(chan struct{}, 1), traces: make([]trace, storm.Len())}
+	l.counts[unsent] = storm.Len()
+	return l
+}
+
+// Now reads the clock, which is monotonic.
+func (l *Ledger) Now() time.Duration { return time.Since(l.started) }
+
+// Offer records when the slots from first up to end were meant to arrive. It
+// comes before they are published, so that no sighting can overtake it.
+func (l *Ledger) Offer(first, end int, intended func(slot int) time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for slot := first; slot < end; slot++ {
+		l.traces[slot].intended = intended(slot)
+		l.move(slot, sent)
+	}
+}
+
+// Sent records when those slots had left the generator.
+func (l *Ledger) Sent(first, end int, at time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for slot := first; slot < end; slot++ {
+		l.traces[slot].sent = at
+	}
+}
+
+// sighting is a pod as the watch showed it.
+type sighting struct {
+	namespace, name string
+	state           state
+	detail          string
+	stamps          apiext.Stamps
+}
+
+func (l *Ledger) see(s sighting, at time.Duration) {
+	slot, ours := l.storm.SlotOf(s.namespace, s.name)
+	if !ours {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t := &l.traces[slot]
+	// A pod that was never offered is for the audit to find.
+	if t.state == unsent || t.state == bound {
+		return
+	}
+	l.move(slot, s.state)
+	if s.state == pending {
+		return
+	}
+	t.detail = unique.Make(s.detail)
+	if s.state == bound {
+		t.bound, t.stamps = at, s.stamps
+	}
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (l *Ledger) move(slot int, to state) {
+	l.counts[l.traces[slot].state]--
+	l.counts[to]++
+	l.traces[slot].state = to
+}
+
+// Decided receives after a pod was bound or found unschedulable. It serves one waiter at a time.
+func (l *Ledger) Decided() <-chan struct{} { return l.changed }
+
+// Tally counts the pods offered so far, warm-up included, by where they are.
+type Tally struct{ Uncreated, Pending, Unschedulable, Bound int }
+
+// InFlight is the pods without a verdict.
+func (t Tally) InFlight() int { return t.Uncreated + t.Pending }
+
+// Created is the pods that the watch has shown.
+func (t Tally) Created() int { return t.Pending + t.Unschedulable + t.Bound }
+
+// Tally returns the present counts.
+func (l *Ledger) Tally() Tally {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return Tally{l.counts[sent], l.counts[pending], l.counts[unschedulable], l.counts[bound]}
+}
+
+// Uncreated returns the slots that were sent before a moment and have not been seen.
+func (l *Ledger) Uncreated(sentBefore time.Duration) []int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var slots []int
+	for slot := range l.traces {
+		if t := &l.traces[slot]; t.state == sent && max(t.intended, t.sent) < sentBefore {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// Offered yields each slot offered, with the node it was seen on or "". The storm must be over.
+func (l *Ledger) Offered() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for slot := range l.traces {
+			t, node := &l.traces[slot], ""
+			if t.state == bound {
+				node = t.detail.Value()
+			}
+			if t.state != unsent && !yield(slot, node) {
+				return
+			}
+		}
+	}
+}

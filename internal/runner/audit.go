@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"iter"
+
+	"github.com/podstorm/podstorm/internal/audit"
+	"github.com/podstorm/podstorm/internal/journal"
+	"github.com/podstorm/podstorm/internal/keyspace"
+)
+
+// audit judges the cell by what etcd holds, without asking fakeapi.
+func (c *cellRun) audit(ctx context.Context) {
+	c.display.Phase("auditing")
+	if child := c.topology.child(etcdRole.Name); child != nil && child.Err() != nil {
+		c.invalidate("there is no audit, because etcd is gone")
+		return
+	}
+	reader := journal.Reader{KV: c.topology.etcd, Prefix: c.topology.prefix}
+	head, err := reader.Head(ctx)
+	if err != nil {
+		c.invalidate("there is no audit: %v", err)
+		return
+	}
+	cluster := c.plannedCluster()
+	report, err := audit.Check(audit.Evidence{
+		History: cluster.tickOff(reader.History(ctx)),
+		Stored:  reader.Stored(ctx),
+		Head:    head,
+		Offered: c.offers,
+		Placed:  func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) },
+	})
+	if err != nil {
+		c.invalidate("there is no audit: %v", err)
+		return
+	}
+	if missing := cluster.missing(); missing > 0 {
+		c.invalidate("%d of the cluster's nodes and placed pods were never created", missing)
+	}
+	c.cell.Violations = report.Violations
+	for _, finding := range report.Findings {
+		c.cell.Findings = append(c.cell.Findings, finding.String())
+	}
+	if report.Violations > 0 {
+		c.invalidate("the audit found %d violations", report.Violations)
+	}
+}
+
+func (c *cellRun) offers(yield func(audit.Offer) bool) {
+	for slot, node := range c.ledger.Offered() {
+		pod := c.scenario.Storm.Pod(slot)
+		if !yield(audit.Offer{Namespace: pod.Namespace, Name: pod.Name, SeenOn: node}) {
+			return
+		}
+	}
+}
+
+// checklist says of each object that should stand before the storm whether the history shows it.
+type checklist map[keyspace.ObjectKey]bool
+
+func (c *cellRun) plannedCluster() checklist {
+	list := make(checklist, len(c.scenario.Nodes)+len(c.scenario.Placed))
+	for _, node := range c.scenario.Nodes {
+		list[keyspace.Key("nodes", "", node.Name)] = false
+	}
+	for _, pod := range c.scenario.Placed {
+		list[keyspace.Key("pods", pod.Namespace, pod.Name)] = false
+	}
+	return list
+}
+
+func (l checklist) has(key keyspace.ObjectKey) bool {
+	_, planned := l[key]
+	return planned
+}
+
+func (l checklist) tickOff(history iter.Seq2[journal.Change, error]) iter.Seq2[journal.Change, error] {
+	return func(yield func(journal.Change, error) bool) {
+		for change, err := range history {
+			if change.Op == journal.Created && l.has(change.Key) {
+				l[change.Key] = true
+			}
+			if !yield(change, err) {
+				return
+			}
+		}
+	}
+}
+
+func (l checklist) missing() (count int) {
+	for _, created := range l {
+		if !created {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,159 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/generator"
+	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/process"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/storm"
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/usage"
+)
+
+const coordinatorRole = "loadgen"
+
+// cellRun is one point of the sweep on its fresh cluster.
+type cellRun struct {
+	*sweepRun
+	scenario *scenario.Scenario
+	topology *topology
+	ledger   *measure.Ledger
+	cell     result.Cell
+	// abort ends the cell early, for a reason that makes it invalid.
+	abort context.CancelCauseFunc
+	// trouble is the last error that fakeapi said it would try again after.
+	trouble atomic.Pointer[string]
+}
+
+// runCell fails only if the storm could not begin or was interrupted. Any
+// later mishap is a result: an invalid cell.
+func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell result.Cell, h result.Histograms, err error) {
+	c := &cellRun{sweepRun: s, cell: result.Cell{Point: point, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
+	if c.scenario, err = scenario.Build(s.Profile, point); err != nil {
+		return cell, nil, err
+	}
+	s.display.Begin(describePoint(point), c.scenario.Storm.Len())
+	ctx, abort := context.WithCancelCause(outer)
+	defer abort(nil)
+	c.abort = abort
+	c.topology = &topology{group: s.group, given: s.Services, monitor: usage.NewMonitor(), lost: abort, children: map[string]*process.Child{}}
+	c.topology.monitor.Watch(coordinatorRole, os.Getpid())
+	defer func() {
+		if leftover := c.topology.close(); leftover != nil {
+			cell.Warnings = append(cell.Warnings, leftover.Error())
+			s.leftovers = append(s.leftovers, leftover)
+		}
+	}()
+
+	if err := c.setUp(ctx); err != nil {
+		c.topology.monitor.Close()
+		return cell, nil, causeOr(ctx, err)
+	}
+	if err := c.play(ctx); err != nil {
+		c.invalidate("%v", causeOr(ctx, err))
+	}
+	c.recordUsage(c.topology.monitor.Close())
+	c.topology.stopWriters()
+	h = c.ledger.Fill(&c.cell)
+	c.audit(outer)
+	c.cell.Valid = len(c.cell.InvalidBecause) == 0
+	return c.cell, h, outer.Err()
+}
+
+// causeOr prefers the reason that ctx ended to err, which is then only its echo.
+func causeOr(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (c *cellRun) invalidate(format string, args ...any) {
+	c.cell.InvalidBecause = append(c.cell.InvalidBecause, fmt.Sprintf(format, args...))
+}
+
+func (c *cellRun) setUp(ctx context.Context) error {
+	c.display.Phase("starting")
+	started := time.Now()
+	limit := time.Minute + time.Duration(len(c.scenario.Nodes)+len(c.scenario.Placed))*time.Millisecond
+	deadline := time.AfterFunc(limit, func() { c.abort(c.withTrouble(fmt.Errorf("the cluster was not ready within %v", limit))) })
+	defer deadline.Stop()
+
+	t := c.topology
+	if err := t.startCluster(ctx); err != nil {
+		return err
+	}
+	if err := t.stream.OnNotice(c.hear); err != nil {
+		return err
+	}
+	if err := generator.Populate(ctx, t.stream, c.scenario); err != nil {
+		return err
+	}
+	seed := c.Profile.Seed + uint64(c.cell.Repeat)
+	_, err := startChild(ctx, t, workerRole, workerConfig{t.api, c.Profile.SchedulerConfig(c.cell.Point), seed})
+	c.cell.SetupSeconds = time.Since(started).Seconds()
+	return err
+}
+
+func (c *cellRun) hear(notice storm.Notice) {
+	if notice.Final {
+		c.abort(errors.New("fakeapi refused an object: " + notice.Message))
+		return
+	}
+	c.trouble.Store(&notice.Message)
+}
+
+func (c *cellRun) withTrouble(err error) error {
+	if trouble := c.trouble.Load(); trouble != nil {
+		return fmt.Errorf("%w; fakeapi's last error: %s", err, *trouble)
+	}
+	return err
+}
+
+// play offers the storm and returns when every pod has its verdict.
+func (c *cellRun) play(cell context.Context) error {
+	// What earlier cells left behind would count as this one's memory, and be collected during its storm.
+	debug.FreeOSMemory()
+	pods := c.scenario.Storm
+	c.ledger = measure.NewLedger(pods)
+	ctx, stop := context.WithCancel(cell)
+	defer stop()
+	watch, err := measure.StartWatch(ctx, c.topology.api.restConfig(), c.ledger)
+	if err != nil {
+		return err
+	}
+	load := &generator.Generator{Stream: c.topology.stream, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate}
+	wait := c.alongside(ctx, watch.Run, load.Resend, c.supervise)
+	defer func() { stop(); wait() }()
+
+	c.display.Phase("warming up")
+	if err := load.Play(ctx, 0, pods.Warmup()); err != nil {
+		return err
+	}
+	c.display.Phase("measuring")
+	c.topology.monitor.StartCPU()
+	if c.onStorm != nil {
+		c.onStorm(c.topology)
+	}
+	err = load.Play(ctx, pods.Warmup(), pods.Len())
+	c.topology.monitor.StopCPU()
+	if err != nil {
+		return err
+	}
+	return c.settle(ctx)
+}
+
+func (c *cellRun) recordUsage(report usage.Report) {
+	c.cell.Roles, c.cell.PeakMemoryBytes, c.cell.MemoryMeasure = report.Roles, report.PeakMemoryBytes, report.Measure
+	c.cell.Warnings = append(c.cell.Warnings, report.Gaps...)
+}

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	natsserver "github.com/nats-io/nats-server/v2/server"
+	etcdversion "go.etcd.io/etcd/api/v3/version"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/podstorm/podstorm/internal/bus"
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/machine"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// describe says what the run is made of. It asks the given services for their
+// versions, so one that cannot be reached is named before anything starts.
+func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
+	run := result.Run{
+		FormatVersion: result.FormatVersion,
+		Profile:       s.Profile.Name,
+		Description:   s.Profile.Description,
+		Seed:          s.Profile.Seed,
+		Started:       time.Now(),
+		Command:       s.Command,
+		Versions:      result.Versions{Podstorm: cli.Version(), Go: runtime.Version(), Etcd: etcdversion.Version, NATS: natsserver.VERSION},
+		Machine:       machine.Describe(s.group.Dir()),
+		Planned:       s.Profile.Cells(),
+	}
+	var both errgroup.Group
+	if len(s.Services.Etcd) > 0 {
+		run.Machine.Filesystem = ""
+		both.Go(func() (err error) {
+			run.Versions.Etcd, err = etcdVersion(ctx, s.Services.Etcd)
+			return err
+		})
+	}
+	if s.Services.NATS != "" {
+		both.Go(func() (err error) {
+			run.Versions.NATS, err = natsVersion(ctx, s.Services.NATS)
+			return err
+		})
+	}
+	if filesystem := run.Machine.Filesystem; filesystem == "tmpfs" || filesystem == "ramfs" {
+		run.Warnings = append(run.Warnings, "etcd's data is on "+filesystem+", where fsync costs nothing: set TMPDIR to a folder on a disk for figures that include it")
+	}
+	err := both.Wait()
+	return run, err
+}
+
+func etcdVersion(ctx context.Context, endpoints []string) (string, error) {
+	client, err := etcd.Connect(ctx, endpoints)
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	return etcd.Version(ctx, client)
+}
+
+func natsVersion(ctx context.Context, address string) (string, error) {
+	js, err := bus.Connect(ctx, address)
+	if err != nil {
+		return "", err
+	}
+	defer js.Conn().Close()
+	return js.Conn().ConnectedServerVersion(), nil
+}

@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"k8s.io/client-go/rest"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/podstorm/podstorm/fakeapi"
+	"github.com/podstorm/podstorm/internal/apiserver"
+	"github.com/podstorm/podstorm/internal/bus"
+	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/process"
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/worker"
+)
+
+// ServeIfChild must be the first call of a program that calls Run, which starts that program again for each role.
+func ServeIfChild() { process.ServeIfChild(etcdRole, natsRole, apiRole, workerRole) }
+
+// etcdRole takes a private folder and answers with its endpoint. Only those who can enter the folder reach it.
+var etcdRole = process.Role[string, string]{
+	Name: "etcd",
+	Run: func(ctx context.Context, dir string, ready func(string)) error {
+		socket := filepath.Join(dir, "etcd.sock")
+		server, err := etcd.Start(ctx, filepath.Join(dir, "etcd"), socket)
+		if err != nil {
+			return err
+		}
+		ready("unix://" + socket)
+		select {
+		case <-ctx.Done():
+		case <-server.Stopped():
+			err = errors.New("etcd stopped")
+		}
+		return errors.Join(err, server.Close())
+	},
+}
+
+// natsRole takes a folder and answers with its URL.
+var natsRole = process.Role[string, string]{
+	Name: "nats",
+	Run: func(ctx context.Context, dir string, ready func(string)) error {
+		server, err := bus.Start(filepath.Join(dir, "nats"))
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		ready(server.URL())
+		<-ctx.Done()
+		return nil
+	},
+}
+
+// apiAccess is the part of a rest.Config that travels between processes.
+type apiAccess struct {
+	Host, Token string
+	TLS         rest.TLSClientConfig
+}
+
+func (a apiAccess) restConfig() *rest.Config {
+	return &rest.Config{Host: a.Host, BearerToken: a.Token, TLSClientConfig: a.TLS, QPS: -1}
+}
+
+var apiRole = process.Role[apiserver.Config, apiAccess]{
+	Name: "fakeapi",
+	Run: func(ctx context.Context, cfg apiserver.Config, ready func(apiAccess)) error {
+		return apiserver.Run(ctx, cfg, func(server *fakeapi.Server) error {
+			client := server.RESTConfig()
+			ready(apiAccess{client.Host, client.BearerToken, client.TLSClientConfig})
+			return nil
+		})
+	},
+}
+
+type workerConfig struct {
+	API       apiAccess
+	Scheduler *configv1.KubeSchedulerConfiguration
+	Seed      uint64
+}
+
+var workerRole = process.Role[workerConfig, struct{}]{
+	Name: sweep.Schedworker,
+	Run: func(ctx context.Context, cfg workerConfig, ready func(struct{})) error {
+		return worker.Run(ctx, worker.Options{
+			REST: cfg.API.restConfig(), Config: cfg.Scheduler, Seed: cfg.Seed,
+			Ready:  func() { ready(struct{}{}) },
+			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		})
+	},
+}

@@ -1,0 +1,79 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/podstorm/podstorm/internal/measure"
+)
+
+// alongside runs tasks until ctx ends. One that fails ends the cell.
+func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) error) (wait func()) {
+	var group sync.WaitGroup
+	for _, task := range tasks {
+		group.Go(func() {
+			if err := task(ctx); err != nil {
+				c.abort(err)
+			}
+		})
+	}
+	return group.Wait
+}
+
+const (
+	lookInterval = 100 * time.Millisecond
+	// longestPause is how long the coordinator may not run before its clock readings mean nothing.
+	longestPause = 2 * time.Second
+)
+
+// supervise shows progress, and fails if there is none or if this process was held up.
+func (c *cellRun) supervise(ctx context.Context) error {
+	timeout := c.scenario.Storm.Timeout()
+	ticker := time.NewTicker(lookInterval)
+	defer ticker.Stop()
+	lastLook, lastProgress, verdicts := time.Now(), time.Now(), 0
+	for {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+		if pause := time.Since(lastLook); pause > longestPause {
+			return fmt.Errorf("loadgen itself did not run for %.1f s: it was suspended, or the machine is overloaded", pause.Seconds())
+		}
+		if ctx.Err() != nil {
+			return nil
+		}
+		lastLook = time.Now()
+		tally := c.ledger.Tally()
+		if decided := tally.Bound + tally.Unschedulable; decided != verdicts || tally.InFlight() == 0 {
+			verdicts, lastProgress = decided, lastLook
+		}
+		c.display.Advance(verdicts)
+		if lastLook.Sub(lastProgress) > timeout {
+			return c.withTrouble(stalled(tally, timeout))
+		}
+	}
+}
+
+func stalled(tally measure.Tally, timeout time.Duration) error {
+	return fmt.Errorf("no pod was bound or refused for %v (load.timeout): %d waited for the scheduler and %d to be created", timeout, tally.Pending, tally.Uncreated)
+}
+
+// settle gives unschedulable pods the time for another attempt, until nothing changes any more.
+func (c *cellRun) settle(ctx context.Context) error {
+	const quiet = time.Second
+	for before := (measure.Tally{}); ; {
+		tally := c.ledger.Tally()
+		if tally.Unschedulable == 0 || tally == before {
+			return nil
+		}
+		before = tally
+		select {
+		case <-time.After(quiet):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,135 @@
+// Package runner is the coordinator: it runs each cell of a profile on a
+// fresh cluster, audits it and saves the result.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/podstorm/podstorm/internal/process"
+	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/progress"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// resultsDir is where a run lands that is given no folder.
+const resultsDir = "results"
+
+// Options describe a run.
+type Options struct {
+	Profile  *profile.Profile
+	Services Services
+	// Out is the result folder. Without it, the run makes a new one under resultsDir.
+	Out string
+	// Command is recorded in the result, so it must hold no credentials.
+	Command  []string
+	Progress io.Writer
+
+	// onStorm lets tests meddle with a cell as its measured phase begins.
+	onStorm func(*topology)
+}
+
+type sweepRun struct {
+	Options
+	group   *process.Group
+	display *progress.Display
+	// leftovers are what could not be removed after a cell.
+	leftovers []error
+}
+
+// Run sweeps the profile. It returns the result folder whenever that holds a
+// cell, even with an error: an interrupted run keeps what it has finished.
+func Run(ctx context.Context, opts Options) (dir string, err error) {
+	s := &sweepRun{Options: opts}
+	if s.group, err = process.NewGroup(); err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, s.group.Close()) }()
+	writer, err := s.createFolder(ctx)
+	if err != nil {
+		return "", err
+	}
+	finished, err := s.runCells(ctx, writer)
+	for _, leftover := range s.leftovers {
+		fmt.Fprintf(opts.Progress, "warning: %v\n", leftover)
+	}
+	if finished == 0 {
+		return "", errors.Join(err, writer.Abandon())
+	}
+	return writer.Dir(), err
+}
+
+func (s *sweepRun) createFolder(ctx context.Context) (*result.Writer, error) {
+	run, err := s.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := s.Profile.Resolved()
+	if err != nil {
+		return nil, err
+	}
+	if s.Out == "" {
+		return result.CreateUnder(resultsDir, run, resolved)
+	}
+	return result.Create(s.Out, run, resolved)
+}
+
+func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) (finished int, err error) {
+	points := s.Profile.Cells()
+	s.display = progress.New(s.Progress, len(points))
+	defer s.display.Close()
+	for i, point := range points {
+		cell, histograms, err := s.runCell(ctx, point)
+		if ctx.Err() != nil {
+			return i, fmt.Errorf("interrupted after %d of %d cells", i, len(points))
+		}
+		if err == nil {
+			err = writer.Add(cell, histograms)
+		}
+		if err != nil {
+			return i, fmt.Errorf("cell %d of %d (%s): %w", i+1, len(points), describePoint(point), err)
+		}
+		s.display.End(describeOutcome(cell))
+	}
+	return len(points), nil
+}
+
+func describePoint(p sweep.Point) string {
+	percentage, rate := "default %", "rate max"
+	if p.Percentage != 0 {
+		percentage = fmt.Sprintf("%d%%", p.Percentage)
+	}
+	if p.Rate != sweep.Max {
+		rate = p.Rate.String() + " pods/s"
+	}
+	text := fmt.Sprintf("%d nodes, %s, %s", p.Nodes, percentage, rate)
+	if p.Repeat > 0 {
+		text += fmt.Sprintf(", repeat %d", p.Repeat+1)
+	}
+	return text
+}
+
+func describeOutcome(c result.Cell) string {
+	if !c.Valid {
+		return "invalid"
+	}
+	var text string
+	switch {
+	case c.Rate == sweep.Max || c.LatencyMs == nil:
+		text = fmt.Sprintf("%.0f pods/s", c.PodsPerSecond)
+	case c.LatencyMs.P99 == result.Never:
+		text = "p99 never"
+	default:
+		text = fmt.Sprintf("p99 %.1f ms", c.LatencyMs.P99)
+	}
+	if c.Saturated && c.Rate != sweep.Max {
+		text += ", saturated"
+	}
+	if c.Pods.Unschedulable > 0 {
+		text += fmt.Sprintf(", %d unschedulable", c.Pods.Unschedulable)
+	}
+	return text
+}

@@ -64,9 +64,12 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	// If a plugin panics, the tasks must end too, or waiting for them would turn the crash into a hang.
+	ctx, cancel := context.WithCancel(ctx)
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	defer scheduler.Wait()
+	defer cancel()
 	out.binder.start(ctx, &tasks)
 	out.reporter.start(ctx, &tasks)
 	changes := watchCluster(ctx, api, &tasks)

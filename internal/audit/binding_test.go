@@ -165,6 +165,12 @@ func TestCapacity(t *testing.T) {
 			h.bind("late", "n")
 			h.bind("p", "n")
 		}},
+		{"growth after a rival's binding excuses nothing", overCapacity, func(h *history, faulty bool) {
+			h.offer("late", asks("cpu", "3"), tolerates("dedicated"))
+			h.offer("p", asks("cpu", "3"))
+			inOrder(faulty, func() { h.editNode("n", holds("cpu", "6"), tainted(corev1.TaintEffectNoSchedule)) }, func() { h.bind("late", "n") })
+			h.bind("p", "n")
+		}},
 		{"only a pod still pending can have been decided later", overCapacity, func(h *history, faulty bool) {
 			h.offer("old", asks("cpu", "2"))
 			h.place("daemon", "n", asks("cpu", "1"))

@@ -2,6 +2,7 @@
 package etcd
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -82,8 +83,19 @@ func (s *Server) config(dir, socketPath string) *embed.Config {
 	cfg.QuotaBackendBytes = quotaBytes
 	cfg.AutoCompactionMode, cfg.AutoCompactionRetention = embed.CompactorModePeriodic, "1m"
 	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
-	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(zapcore.NewCore(encoder, zapcore.Lock(os.Stderr), s.log)))
+	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(zapcore.NewCore(encoder, zapcore.Lock(withoutStartupNoise{os.Stderr}), s.log)))
 	return cfg
+}
+
+// withoutStartupNoise drops the error that a new member logs when it looks for
+// its term before it has written one. It looks again a few seconds later.
+type withoutStartupNoise struct{ zapcore.WriteSyncer }
+
+func (w withoutStartupNoise) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("failed to update storage version")) && bytes.Contains(line, []byte("missing term information")) {
+		return len(line), nil
+	}
+	return w.WriteSyncer.Write(line)
 }
 
 // Client calls the server directly, without a socket.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
@@ -11,9 +12,14 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
+// The etcd client waits for ever on a cluster that has gone.
+const claimTimeout = 30 * time.Second
+
 // claimPrefix raises the epoch, which fails the guard of every transaction
 // that an earlier writer may still send.
 func (s *Store) claimPrefix(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, claimTimeout)
+	defer cancel()
 	key := s.opts.Prefix.Head()
 	for {
 		current, err := s.opts.KV.Get(ctx, key)

@@ -13,6 +13,9 @@ type Slot struct {
 	Number uint64
 }
 
+// The end of a span is one past its last number, and must not wrap round.
+var errSlotRange = errors.New("the slot's number is out of range")
+
 // slotSet is a set of slot numbers. They arrive nearly in order, so it stays a few spans long.
 type slotSet struct {
 	// spans[i].end < spans[i+1].start

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/podstorm/podstorm/internal/journal"
@@ -132,6 +133,9 @@ func (tx Tx) Delete(key keyspace.ObjectKey, final Object) ([]byte, error) {
 }
 
 func (s *Store) queueChange(op journal.Op, key keyspace.ObjectKey, object Object, slot Slot) ([]byte, error) {
+	if slot.Number == math.MaxUint64 {
+		return nil, errSlotRange
+	}
 	object.SetResourceVersion(strconv.FormatUint(s.issued+1, 10))
 	data, err := object.Marshal()
 	if err != nil {
@@ -141,9 +145,10 @@ func (s *Store) queueChange(op journal.Op, key keyspace.ObjectKey, object Object
 		return nil, fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(data), MaxObjectBytes)
 	}
 	s.issued++
-	b := s.batchFor(key, len(data), slot)
+	size := len(s.opts.Prefix) + len(key) + len(data)
+	b := s.batchFor(key, size, slot)
 	b.changes = append(b.changes, journal.Change{Version: s.issued, Op: op, Key: key, Object: data})
-	b.bytes += len(data)
+	b.bytes += size
 	if slot.Storm != "" {
 		b.storm, b.slots = slot.Storm, append(b.slots, slot.Number)
 		if s.claimed[slot.Storm] == nil {

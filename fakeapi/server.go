@@ -38,7 +38,7 @@ type Options struct {
 	// Etcd lists the endpoints of a running etcd, to use instead of an embedded one.
 	Etcd []string
 	// EtcdPrefix is the part of etcd that the server owns. It takes the prefix
-	// over from any other server, which then stops.
+	// over from any other server, which stops at its next write.
 	EtcdPrefix string
 	// KeepJournal stores the history of all changes beside the objects, for an audit.
 	KeepJournal bool
@@ -70,7 +70,6 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 	if opts.Listen == "" {
 		opts.Listen = "127.0.0.1:0"
 	}
-	// The port comes first: a server that cannot listen must not fence off one that does.
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", opts.Listen)
 	if err != nil {
 		return fmt.Errorf("%w: choose another address", err)
@@ -84,10 +83,16 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 		}
 		s.onClose(func() error { return os.RemoveAll(opts.DataDir) })
 	}
-	if err := s.openStore(ctx, opts); err != nil {
+	client, err := s.reachEtcd(ctx, opts)
+	if err != nil {
 		return err
 	}
+	s.onClose(func() error { _ = client.Close(); return nil })
 	if s.credentials, err = loadOrCreateCredentials(opts.DataDir); err != nil {
+		return err
+	}
+	// The store comes last: a server that cannot start must not fence off one that works.
+	if err := s.openStore(ctx, client, opts); err != nil {
 		return err
 	}
 	if s.registry, err = registry.New(ctx, s.store); err != nil {
@@ -97,12 +102,7 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 	return nil
 }
 
-func (s *Server) openStore(ctx context.Context, opts Options) error {
-	client, err := s.reachEtcd(ctx, opts)
-	if err != nil {
-		return err
-	}
-	s.onClose(func() error { _ = client.Close(); return nil })
+func (s *Server) openStore(ctx context.Context, client *clientv3.Client, opts Options) (err error) {
 	prefix := keyspace.Default
 	if opts.EtcdPrefix != "" {
 		prefix = keyspace.NewPrefix(opts.EtcdPrefix)

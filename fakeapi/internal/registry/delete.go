@@ -27,11 +27,11 @@ func (r *Registry) delete(tx store.Tx, ref Ref, want metav1.Preconditions, dryRu
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPreconditions(ref, object, want); err != nil || dryRun {
-		return stored, err
-	}
-	if err := ref.Resource.rules.beforeDelete(r, tx, object); err != nil {
+	if err := checkPreconditions(ref, object, want); err != nil {
 		return nil, err
+	}
+	if err := ref.Resource.rules.beforeDelete(r, tx, object, dryRun); err != nil || dryRun {
+		return stored, err
 	}
 	return tx.Delete(key, object)
 }

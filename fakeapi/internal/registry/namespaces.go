@@ -31,7 +31,7 @@ var namespaces = &Resource{
 	},
 }
 
-func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace) error {
+func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace, dryRun bool) error {
 	if slices.Contains(apidefaults.SystemNamespaces, namespace.Name) {
 		return apierrors.NewForbidden(corev1.Resource("namespaces"), namespace.Name, errors.New("this namespace may not be deleted"))
 	}
@@ -42,7 +42,7 @@ func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace) error
 	for _, resource := range r.resources {
 		for _, key := range slices.Sorted(slices.Values(tx.Keys(resource.Plural, inside))) {
 			_, _, name := key.Split()
-			if _, err := r.delete(tx, Ref{resource, namespace.Name, name}, metav1.Preconditions{}, false); err != nil {
+			if _, err := r.delete(tx, Ref{resource, namespace.Name, name}, metav1.Preconditions{}, dryRun); err != nil {
 				return err
 			}
 		}

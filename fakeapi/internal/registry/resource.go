@@ -81,7 +81,7 @@ type rules interface {
 	admit(Object) error
 	validate(Object) field.ErrorList
 	validateUpdate(updated, old Object) field.ErrorList
-	beforeDelete(*Registry, store.Tx, Object) error
+	beforeDelete(r *Registry, tx store.Tx, object Object, dryRun bool) error
 }
 
 // rulesFor is the behaviour of the kind T. Any function may be nil.
@@ -96,7 +96,7 @@ type rulesFor[T any, P interface {
 	// ValidateUpdate takes the place of Validate for an update.
 	ValidateUpdate func(updated, old P) field.ErrorList
 	// BeforeDelete removes what goes with the object, or refuses.
-	BeforeDelete func(*Registry, store.Tx, P) error
+	BeforeDelete func(r *Registry, tx store.Tx, object P, dryRun bool) error
 }
 
 func (rulesFor[T, P]) new() Object { return P(new(T)) }
@@ -133,9 +133,9 @@ func (r rulesFor[T, P]) validateUpdate(updated, old Object) field.ErrorList {
 	return r.ValidateUpdate(updated.(P), old.(P))
 }
 
-func (r rulesFor[T, P]) beforeDelete(registry *Registry, tx store.Tx, object Object) error {
+func (r rulesFor[T, P]) beforeDelete(registry *Registry, tx store.Tx, object Object, dryRun bool) error {
 	if r.BeforeDelete == nil {
 		return nil
 	}
-	return r.BeforeDelete(registry, tx, object.(P))
+	return r.BeforeDelete(registry, tx, object.(P), dryRun)
 }

@@ -82,6 +82,8 @@ func (w *Watcher) add(change *store.Event) error {
 		w.events = append(w.events, Event{watch.Modified, change.Object})
 	case is:
 		w.events = append(w.events, Event{watch.Added, change.Object})
+	case was && change.Op == journal.Deleted:
+		w.events = append(w.events, Event{watch.Deleted, change.Object})
 	case was:
 		last, err := w.selection.resource.Decode(change.Previous)
 		if err != nil {

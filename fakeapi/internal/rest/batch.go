@@ -29,7 +29,7 @@ func (h *handler) bindBatch(c call) error {
 		bindings[i].ObjectMeta = metav1.ObjectMeta{Namespace: item.Namespace, Name: item.Name, UID: item.UID, Annotations: item.Annotations}
 		bindings[i].Target.Name = item.Node
 	}
-	refusals, err := h.registry.Bind(c.Context(), bindings, c.dryRun())
+	refusals, err := h.registry.Bind(c.Context(), bindings, c.dryRun)
 	if err != nil {
 		return err
 	}

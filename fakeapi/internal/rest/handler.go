@@ -54,6 +54,7 @@ type call struct {
 	registry.Ref
 	w      http.ResponseWriter
 	format format
+	dryRun bool
 }
 
 // verbs maps HTTP methods to their handlers, which return an error only before they have answered.
@@ -61,19 +62,25 @@ type verbs map[string]func(call) error
 
 func (h *handler) route(pattern string, resource *registry.Resource, methods verbs) {
 	h.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		format, err := negotiate(r.Header.Get("Accept"))
-		serve := methods[r.Method]
-		if serve == nil {
-			err = statusError(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
-		}
-		if err == nil {
-			ref := registry.Ref{Resource: resource, Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
-			err = serve(call{r, ref, w, format})
-		}
-		if err != nil {
+		if err := methods.serve(w, r, resource); err != nil {
 			writeError(w, err)
 		}
 	})
+}
+
+func (v verbs) serve(w http.ResponseWriter, r *http.Request, resource *registry.Resource) (err error) {
+	verb := v[r.Method]
+	if verb == nil {
+		return statusError(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
+	}
+	c := call{Request: r, w: w, Ref: registry.Ref{Resource: resource, Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}}
+	if c.format, err = negotiate(r.Header.Get("Accept")); err != nil {
+		return err
+	}
+	if c.dryRun, err = isDryRun(r.URL.Query()["dryRun"]); err != nil {
+		return err
+	}
+	return verb(c)
 }
 
 func (h *handler) routeResource(resource *registry.Resource) {

@@ -5,6 +5,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
@@ -26,7 +28,12 @@ func (c call) answer(code int) func(stored []byte, err error) error {
 	}
 }
 
-func (c call) dryRun() bool { return c.URL.Query().Has("dryRun") }
+func isDryRun(values []string) (bool, error) {
+	if problems := metavalidation.ValidateDryRun(field.NewPath("dryRun"), values); len(problems) > 0 {
+		return false, apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind("Options").GroupKind(), "", problems)
+	}
+	return len(values) > 0, nil
+}
 
 func (h *handler) get(c call) error { return c.answer(http.StatusOK)(h.registry.Get(c.Ref)) }
 
@@ -38,7 +45,7 @@ func (h *handler) create(c call) error {
 	if err := registry.PlaceIn(c.Ref, object); err != nil {
 		return err
 	}
-	return c.answer(http.StatusCreated)(h.registry.Create(c.Context(), c.Resource, object, c.dryRun()))
+	return c.answer(http.StatusCreated)(h.registry.Create(c.Context(), c.Resource, object, c.dryRun))
 }
 
 func (h *handler) replace(status bool) func(call) error {
@@ -48,7 +55,7 @@ func (h *handler) replace(status bool) func(call) error {
 			return err
 		}
 		apply := func(registry.Object) (registry.Object, error) { return object.DeepCopyObject().(registry.Object), nil }
-		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun()}))
+		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun}))
 	}
 }
 
@@ -63,10 +70,14 @@ func (h *handler) delete(c call) error {
 			return err
 		}
 	}
+	dryRun, err := isDryRun(options.DryRun)
+	if err != nil {
+		return err
+	}
 	if options.Preconditions == nil {
 		options.Preconditions = &metav1.Preconditions{}
 	}
-	return c.answer(http.StatusOK)(h.registry.Delete(c.Context(), c.Ref, *options.Preconditions, c.dryRun() || len(options.DryRun) > 0))
+	return c.answer(http.StatusOK)(h.registry.Delete(c.Context(), c.Ref, *options.Preconditions, c.dryRun || dryRun))
 }
 
 func (h *handler) act(action registry.Action) func(call) error {
@@ -81,7 +92,7 @@ func (h *handler) act(action registry.Action) func(call) error {
 		if err := registry.PlaceIn(c.Ref, body); err != nil {
 			return err
 		}
-		if err := action.Do(c.Context(), h.registry, body, c.dryRun()); err != nil {
+		if err := action.Do(c.Context(), h.registry, body, c.dryRun); err != nil {
 			return err
 		}
 		writeJSON(c.w, http.StatusCreated, metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess, Code: http.StatusCreated})

@@ -57,6 +57,6 @@ func (h *handler) patch(status bool) func(call) error {
 			updated := c.Resource.New()
 			return updated, decode(jsonType, patched, updated, c.Resource.Kind)
 		}
-		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun()}))
+		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun}))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,9 @@ func Command() *cobra.Command {
   fakeapi --kubeconfig-out kubeconfig --etcd 127.0.0.1:2379 --nats nats://127.0.0.1:4222`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, _, err := net.SplitHostPort(cfg.Listen); err != nil {
+				return cli.WithCode(cli.BadInput, fmt.Errorf("--listen: %w: give host:port, such as 127.0.0.1:6443", err))
+			}
 			return Run(cmd.Context(), cfg, func(server *fakeapi.Server) error {
 				err := server.WriteKubeconfig(kubeconfig)
 				if errors.Is(err, fs.ErrExist) {

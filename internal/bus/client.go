@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,13 +18,9 @@ const connectTimeout = 3 * time.Second
 // Connect returns JetStream on a server that has answered. The addresses are
 // URLs separated by commas. The connection comes back by itself if it breaks.
 func Connect(ctx context.Context, addresses string) (jetstream.JetStream, error) {
-	conn, err := nats.Connect(addresses, nats.Timeout(connectTimeout), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond))
-	if _, malformed := errors.AsType[*url.Error](err); malformed {
-		// The parser's message would repeat the credentials.
-		return nil, fmt.Errorf("%s is not a NATS address: give one such as nats://127.0.0.1:4222", Redact(addresses))
-	}
+	conn, err := dial(addresses)
 	if err != nil {
-		return nil, fmt.Errorf("NATS at %s: %w: check the address and that it is running", Redact(addresses), err)
+		return nil, err
 	}
 	// A publisher that waited for acknowledgements would not be open loop.
 	js, err := jetstream.New(conn, jetstream.WithPublishAsyncMaxPending(1<<20), jetstream.WithPublishAsyncTimeout(10*time.Second))
@@ -39,7 +36,33 @@ func Connect(ctx context.Context, addresses string) (jetstream.JetStream, error)
 	return js, nil
 }
 
-var credentials = regexp.MustCompile(`([a-z]+://)?[^,]*@`)
+// The client splits at every comma, and would look up part of a secret as a host.
+var commaInCredentials = regexp.MustCompile(`(^|://)[^@/]*,[^@/]*@`)
+
+func dial(addresses string) (*nats.Conn, error) {
+	shown := Redact(addresses)
+	if commaInCredentials.MatchString(addresses) {
+		return nil, fmt.Errorf("NATS at %s: begin each address with its scheme, and write a comma in credentials as %%2C", shown)
+	}
+	conn, err := nats.Connect(addresses, nats.Timeout(connectTimeout), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond))
+	switch _, malformed := errors.AsType[*url.Error](err); {
+	case malformed:
+		// The parser's message would repeat the credentials.
+		return nil, fmt.Errorf("%s is not a NATS address: give one such as nats://127.0.0.1:4222", shown)
+	case errors.Is(err, nats.ErrAuthorization):
+		return nil, fmt.Errorf("NATS at %s: %w: check the credentials in its URL", shown, err)
+	case err != nil:
+		return nil, fmt.Errorf("NATS at %s: %w: check the address and that it is running", shown, err)
+	}
+	return conn, nil
+}
 
 // Redact removes the credentials from addresses.
-func Redact(addresses string) string { return credentials.ReplaceAllString(addresses, "$1") }
+func Redact(addresses string) string {
+	// Commas would not do for splitting: a password may hold one.
+	parts := strings.Split(addresses, "://")
+	for i, part := range parts {
+		parts[i] = part[strings.LastIndexByte(part, '@')+1:]
+	}
+	return strings.Join(parts, "://")
+}

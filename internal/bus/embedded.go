@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -19,6 +20,10 @@ type Server struct {
 // Start keeps streams in dir, and admits clients that bring the token in URL, on loopback.
 func Start(dir string) (*Server, error) {
 	const startTimeout = 30 * time.Second
+	// NATS would tell this failure only to its log, and never become ready.
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("start NATS: %w", err)
+	}
 	token := rand.Text()
 	nats, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token,

@@ -18,7 +18,9 @@ const (
 	// JetStream's default of 30 s would be the price of every restart.
 	redeliverAfter = 5 * time.Second
 	retryDelay     = 250 * time.Millisecond
-	prefetch       = 512
+	// A commit waits for as long as etcd is away, so silence is all there is to report.
+	reportStallAfter = 2 * time.Second
+	prefetch         = 512
 	// maxGroupObjects keeps a backlog of creates from holding up bindings for long.
 	maxGroupObjects = 500
 )
@@ -105,17 +107,23 @@ func (s *Stream) create(ctx context.Context, server *fakeapi.Server, g group) {
 	if len(g.messages) == 0 {
 		return
 	}
+	stall := time.AfterFunc(reportStallAfter, func() {
+		s.notify(Notice{Message: fmt.Sprintf("etcd has left a write unanswered for %v", reportStallAfter)})
+	})
 	refusals, err := server.CreateOnce(ctx, g.storm, g.arrivals)
+	stall.Stop()
 	if err != nil {
-		s.notify(Notice{Message: err.Error()})
+		if ctx.Err() == nil {
+			s.notify(Notice{Message: err.Error()})
+		}
 		for _, msg := range g.messages {
 			_ = msg.NakWithDelay(retryDelay)
 		}
 		return
 	}
-	for _, refusal := range refusals {
+	for i, refusal := range refusals {
 		if refusal != nil {
-			s.notify(Notice{Message: refusal.Error(), Final: true})
+			s.notify(Notice{Message: fmt.Sprintf("storm %s, slot %d: %v", g.storm, g.arrivals[i].Slot, refusal), Final: true})
 		}
 	}
 	for _, msg := range g.messages {

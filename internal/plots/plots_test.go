@@ -174,6 +174,14 @@ func TestSliverAtTheEndIsNoSpike(t *testing.T) {
 	}
 }
 
+func TestOfferedRateHoldsUntilArrivalsEnd(t *testing.T) {
+	steps := timeline{{End: 1, Offered: 100, Bound: 90}, {Start: 1, End: 1.4, Bound: 10}}
+	offered := steps.ratesTrack(100).traces[0].samples
+	if first, last := *offered[0].value, *offered[len(offered)-1].value; first != 100 || last != 0 {
+		t.Errorf("the offered rate runs from %v to %v, want 100 to 0", first, last)
+	}
+}
+
 func TestOnlyShortCellsUseTheFineTimeline(t *testing.T) {
 	for pods, want := range map[int]float64{300: 0.1, 3000: 1} {
 		cell := resulttest.Storm(sweep.Point{Scheduler: sweep.Schedworker, Nodes: 100, Workers: 1, Rate: 100}, pods, 0).Cell

@@ -83,10 +83,11 @@ func timelineOf(cell result.Cell) timeline {
 }
 
 // forRates folds a short last interval into the one before it. Alone, one
-// batch of bindings over a sliver of time would draw as a huge rate.
-func (t timeline) forRates() timeline {
+// batch of bindings over a sliver of time would draw as a huge rate. An empty
+// one stays, since folding it would draw a dip that never happened.
+func (t timeline) forRates(count func(result.Interval) int) timeline {
 	last := len(t) - 1
-	if last == 0 || t[last].End-t[last].Start >= (t[0].End-t[0].Start)/2 {
+	if last == 0 || count(t[last]) == 0 || t[last].End-t[last].Start >= (t[0].End-t[0].Start)/2 {
 		return t
 	}
 	folded := slices.Clone(t[:last])
@@ -105,7 +106,7 @@ func (t timeline) steps(value func(result.Interval) *float64) []sample {
 }
 
 func (t timeline) rate(count func(result.Interval) int) []sample {
-	return t.forRates().steps(func(i result.Interval) *float64 { return new(float64(count(i)) / (i.End - i.Start)) })
+	return t.forRates(count).steps(func(i result.Interval) *float64 { return new(float64(count(i)) / (i.End - i.Start)) })
 }
 
 func (t timeline) ratesTrack(rate sweep.Rate) track {

@@ -38,17 +38,20 @@ func (r *replay) checkStored(stored iter.Seq2[journal.Change, error]) error {
 	return nil
 }
 
-func (r *replay) checkOffers(offers iter.Seq[Offer]) {
-	for offer := range offers {
+func (r *replay) checkOffers(evidence Evidence) {
+	for offer := range evidence.Offered {
 		key := keyspace.Key(podResource, offer.Namespace, offer.Name)
 		p := r.pods[key]
 		if p == nil {
-			r.add(lostPod, "%s was offered, but never created", key)
+			if !evidence.CutShort || offer.SeenOn != "" {
+				r.add(lostPod, "%s was offered, but never created", key)
+			}
 			continue
 		}
+		boundUnwatched := offer.SeenOn == "" && p.firstBound+evidence.Unwatched > evidence.Head
 		if p.offered {
 			r.add(offeredTwice, "%s is counted as more than one pod", key)
-		} else if offer.SeenOn != p.firstNode.nameOrEmpty() {
+		} else if !boundUnwatched && offer.SeenOn != p.firstNode.nameOrEmpty() {
 			r.add(watchDiffers, "%s was seen %s, but is %s in the history", key, whereabouts(offer.SeenOn), whereabouts(p.firstNode.nameOrEmpty()))
 		}
 		p.offered = true

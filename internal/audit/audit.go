@@ -21,6 +21,10 @@ type Evidence struct {
 	Head uint64
 	// Offered is the pods of the storm.
 	Offered iter.Seq[Offer]
+	// Unwatched counts the changes, at the end of the history, that came after the coordinator's watch.
+	Unwatched uint64
+	// CutShort says that the cell ended early, with offered pods still on their way.
+	CutShort bool
 	// Placed says whether a pod belongs to the cluster as it was before the storm.
 	Placed func(namespace, name string) bool
 }
@@ -47,7 +51,7 @@ func Check(evidence Evidence) (Report, error) {
 	if err := r.checkStored(evidence.Stored); err != nil {
 		return Report{}, fmt.Errorf("read the stored objects: %w", err)
 	}
-	r.checkOffers(evidence.Offered)
+	r.checkOffers(evidence)
 	r.checkStrangers(evidence.Placed)
 	return r.report, nil
 }

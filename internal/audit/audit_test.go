@@ -154,6 +154,21 @@ func TestBrokenAccounts(t *testing.T) {
 	})
 }
 
+func TestWhatWasUnderWayAtTheEndIsNoViolation(t *testing.T) {
+	h := newHistory()
+	h.addNode("n")
+	h.schedule("p", "n")
+	h.offered["p"], h.offered["on-the-bus"] = "", ""
+	evidence := h.evidence()
+	if report := mustCheck(t, evidence); report.Violations != 2 {
+		t.Errorf("in a whole cell: %v", report.Findings)
+	}
+	evidence.Unwatched, evidence.CutShort = 1, true
+	if report := mustCheck(t, evidence); report.Violations != 0 {
+		t.Errorf("in one cut short: %v", report.Findings)
+	}
+}
+
 func TestAPodCountedTwice(t *testing.T) {
 	h := newHistory()
 	h.offer("p")

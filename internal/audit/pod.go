@@ -23,6 +23,7 @@ type pod struct {
 	created, arrived uint64
 	// node is nil while the pod is unbound. firstNode is where a watch first sees it.
 	node, firstNode *node
+	firstBound      uint64
 	// demand is set while the pod takes room on node.
 	demand  *demand
 	offered bool
@@ -50,8 +51,8 @@ func (r *replay) applyToPod(change journal.Change) error {
 		p.leave()
 	}
 	p.node = to
-	if p.firstNode == nil {
-		p.firstNode = to
+	if p.firstNode == nil && to != nil {
+		p.firstNode, p.firstBound = to, change.Version
 	}
 
 	if to == nil || change.Op == journal.Deleted || finished(change.Object) {

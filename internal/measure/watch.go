@@ -94,6 +94,9 @@ func (w *Watch) Run(ctx context.Context) error {
 	}
 }
 
+// Version is the resource version that the watch has reached. Run must have returned.
+func (w *Watch) Version() string { return w.version }
+
 func (w *Watch) readStream() error {
 	const longestFrame = 16 << 20
 	defer w.stream.Close()

@@ -10,7 +10,7 @@ import (
 )
 
 // audit judges the cell by what etcd holds, without asking fakeapi.
-func (c *cellRun) audit(ctx context.Context) {
+func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	c.display.Phase("auditing")
 	if child := c.topology.child(etcdRole.Name); child != nil && child.Err() != nil {
 		c.invalidate("there is no audit, because etcd is gone")
@@ -24,11 +24,13 @@ func (c *cellRun) audit(ctx context.Context) {
 	}
 	cluster := c.plannedCluster()
 	report, err := audit.Check(audit.Evidence{
-		History: cluster.tickOff(reader.History(ctx)),
-		Stored:  reader.Stored(ctx),
-		Head:    head,
-		Offered: c.offers,
-		Placed:  func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) },
+		History:   cluster.tickOff(reader.History(ctx)),
+		Stored:    reader.Stored(ctx),
+		Head:      head,
+		Offered:   c.offers,
+		Unwatched: head - min(head, c.watchedTo),
+		CutShort:  cutShort,
+		Placed:    func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) },
 	})
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)

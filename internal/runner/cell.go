@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,9 @@ import (
 
 const coordinatorRole = "loadgen"
 
+// mostForOthers leaves room for the kernel's own work on the cell's disk and sockets.
+const mostForOthers = 0.25
+
 // cellRun is one point of the sweep on its fresh cluster.
 type cellRun struct {
 	*sweepRun
@@ -29,6 +33,8 @@ type cellRun struct {
 	topology *topology
 	ledger   *measure.Ledger
 	cell     result.Cell
+	// watchedTo is the version at which the ledger's watch ended.
+	watchedTo uint64
 	// abort ends the cell early, for a reason that makes it invalid.
 	abort context.CancelCauseFunc
 	// trouble is the last error that fakeapi said it would try again after.
@@ -59,13 +65,14 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 		c.topology.monitor.Close()
 		return cell, nil, causeOr(ctx, err)
 	}
-	if err := c.play(ctx); err != nil {
-		c.invalidate("%v", causeOr(ctx, err))
+	mishap := c.play(ctx)
+	if mishap != nil {
+		c.invalidate("%v", causeOr(ctx, mishap))
 	}
 	c.recordUsage(c.topology.monitor.Close())
 	c.topology.stopWriters()
 	h = c.ledger.Fill(&c.cell)
-	c.audit(outer)
+	c.audit(outer, mishap != nil)
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return c.cell, h, outer.Err()
 }
@@ -134,7 +141,11 @@ func (c *cellRun) play(cell context.Context) error {
 	}
 	load := &generator.Generator{Stream: c.topology.stream, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate}
 	wait := c.alongside(ctx, watch.Run, load.Resend, c.supervise)
-	defer func() { stop(); wait() }()
+	defer func() {
+		stop()
+		wait()
+		c.watchedTo, _ = strconv.ParseUint(watch.Version(), 10, 64) // fakeapi's are numbers.
+	}()
 
 	c.display.Phase("warming up")
 	if err := load.Play(ctx, 0, pods.Warmup()); err != nil {
@@ -156,4 +167,7 @@ func (c *cellRun) play(cell context.Context) error {
 func (c *cellRun) recordUsage(report usage.Report) {
 	c.cell.Roles, c.cell.PeakMemoryBytes, c.cell.MemoryMeasure = report.Roles, report.PeakMemoryBytes, report.Measure
 	c.cell.Warnings = append(c.cell.Warnings, report.Gaps...)
+	if report.OthersShare > mostForOthers {
+		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("other work took over %.0f%% of the machine's CPU during the storm: run on a quiet one for figures to compare", 100*mostForOthers))
+	}
 }

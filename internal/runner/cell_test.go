@@ -121,7 +121,13 @@ func TestPodsThatCannotFitEndTheCellWithTheirReason(t *testing.T) {
 func TestALostComponentMakesTheCellInvalid(t *testing.T) {
 	for _, role := range []string{etcdRole.Name, natsRole.Name, apiRole.Name, workerRole.Name} {
 		t.Run(role, func(t *testing.T) {
-			wantInvalid(t, runSmall(t, 4000, 200, func(top *topology) { top.child(role).Kill() }), role+" ended")
+			cell := runSmall(t, 40_000, 2000, func(top *topology) {
+				time.Sleep(100 * time.Millisecond)
+				top.child(role).Kill()
+			})
+			if wantInvalid(t, cell, role+" ended"); cell.Violations > 0 {
+				t.Errorf("pods on their way are held against the scheduler: %q", cell.Findings)
+			}
 		})
 	}
 }

@@ -21,6 +21,9 @@ type Report struct {
 	PeakMemoryBytes uint64
 	// Measure is "pss" or "rss".
 	Measure string
+	// OthersShare is the part of the machine's CPU time, from StartCPU to StopCPU,
+	// that went to anything else. It is zero if unknown.
+	OthersShare float64
 	// Gaps has a sentence for each process that ended, or could not be read, before StopCPU.
 	Gaps []string
 }
@@ -36,6 +39,8 @@ type Monitor struct {
 	stage      stage
 	processes  []*watched
 	peakMemory uint64
+	// machine is a reading during the CPU span, and the span's own time after it.
+	machine machineTime
 }
 
 type stage int
@@ -94,7 +99,7 @@ func (m *Monitor) Watch(role string, pid int) {
 func (m *Monitor) StartCPU() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.stage = duringCPU
+	m.stage, m.machine = duringCPU, m.probe.machine()
 	for _, p := range m.processes {
 		p.cpuAtStart, p.complete = m.readCPU(p), false
 	}
@@ -122,6 +127,7 @@ func (m *Monitor) endCPUSpan() bool {
 		return false
 	}
 	if m.stage == duringCPU {
+		m.machine = m.probe.machine().since(m.machine)
 		for _, p := range m.processes {
 			p.cpu = m.readCPU(p) - p.cpuAtStart
 		}
@@ -166,7 +172,9 @@ func (m *Monitor) Close() Report {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	report := Report{PeakMemoryBytes: m.peakMemory, Measure: m.probe.measure}
+	var ours time.Duration
 	for _, p := range m.processes {
+		ours += p.cpu
 		switch {
 		case p.complete:
 			report.Roles = append(report.Roles, result.Role{Name: p.role, CPUSeconds: p.cpu.Seconds(), PeakMemoryBytes: p.peakMemory})
@@ -175,6 +183,9 @@ func (m *Monitor) Close() Report {
 		default:
 			report.Gaps = append(report.Gaps, fmt.Sprintf("the CPU and memory of %s are unknown: it joined after the measurement", p.role))
 		}
+	}
+	if len(report.Gaps) == 0 {
+		report.OthersShare = m.machine.shareBeside(ours)
 	}
 	return report
 }

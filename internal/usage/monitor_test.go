@@ -35,8 +35,9 @@ func (s *fakeSystem) read(pid int) (figures, error) {
 
 func (s *fakeSystem) monitor() *Monitor {
 	return newMonitor(probe{
-		cpu:    func(pid int) (time.Duration, error) { f, err := s.read(pid); return f.cpu, err },
-		memory: func(pid int) (uint64, error) { f, err := s.read(pid); return f.memory, err },
+		machine: func() machineTime { return machineTime{} },
+		cpu:     func(pid int) (time.Duration, error) { f, err := s.read(pid); return f.cpu, err },
+		memory:  func(pid int) (uint64, error) { f, err := s.read(pid); return f.memory, err },
 	})
 }
 

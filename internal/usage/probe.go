@@ -15,13 +15,14 @@ type probe struct {
 	measure string
 	cpu     func(pid int) (time.Duration, error)
 	memory  func(pid int) (bytes uint64, err error)
+	machine func() machineTime
 }
 
 var (
 	// PSS splits shared pages among their users. The roles share one binary,
 	// which a sum of RSS counts once for each.
-	pssProbe = probe{measure: "pss", cpu: readCPUClock, memory: procMemory("smaps_rollup", "Pss:")}
-	rssProbe = probe{measure: "rss", cpu: readCPUClock, memory: procMemory("status", "VmRSS:")}
+	pssProbe = probe{measure: "pss", cpu: readCPUClock, memory: procMemory("smaps_rollup", "Pss:"), machine: readMachineTime}
+	rssProbe = probe{measure: "rss", cpu: readCPUClock, memory: procMemory("status", "VmRSS:"), machine: readMachineTime}
 )
 
 func systemProbe() probe {

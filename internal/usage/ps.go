@@ -11,6 +11,7 @@ import (
 // psProbe serves macOS, which shows other processes' figures only to C code and to ps.
 var psProbe = probe{
 	measure: "rss",
+	machine: func() machineTime { return machineTime{} },
 	cpu: func(pid int) (time.Duration, error) {
 		text, err := askPS(pid, "time")
 		if err != nil {

@@ -93,8 +93,8 @@ func (c *cellRun) setUp(ctx context.Context) error {
 	c.display.Phase("starting")
 	started := time.Now()
 	limit := time.Minute + time.Duration(len(c.scenario.Nodes)+len(c.scenario.Placed))*time.Millisecond
-	deadline := time.AfterFunc(limit, func() { c.abort(c.withTrouble(fmt.Errorf("the cluster was not ready within %v", limit))) })
-	defer deadline.Stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %v", limit.Round(time.Second)))
+	defer cancel()
 
 	t := c.topology
 	if err := t.startCluster(ctx); err != nil {
@@ -104,7 +104,7 @@ func (c *cellRun) setUp(ctx context.Context) error {
 		return err
 	}
 	if err := generator.Populate(ctx, t.stream, c.scenario); err != nil {
-		return err
+		return c.withTrouble(fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err)))
 	}
 	seed := c.Profile.Seed + uint64(c.cell.Repeat)
 	_, err := startChild(ctx, t, workerRole, workerConfig{t.api, c.Profile.SchedulerConfig(c.cell.Point), seed})

@@ -23,11 +23,17 @@ type harness struct {
 
 func newHarness(t rapid.TB, percentage int, extra ...engine.Plugin) *harness {
 	t.Helper()
-	h := &harness{now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
-	profile := engine.Profile{PercentageOfNodesToScore: percentage, Plugins: plugins.Default()}
+	var specs []engine.PluginSpec
 	for _, plugin := range extra {
-		profile.Plugins = append(profile.Plugins, specOf(plugin))
+		specs = append(specs, specOf(plugin))
 	}
+	return newHarnessOf(t, percentage, specs...)
+}
+
+func newHarnessOf(t rapid.TB, percentage int, extra ...engine.PluginSpec) *harness {
+	t.Helper()
+	h := &harness{now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	profile := engine.Profile{PercentageOfNodesToScore: percentage, Plugins: append(plugins.Default(), extra...)}
 	var err error
 	h.Scheduler, err = engine.New(engine.Config{
 		Profiles: []engine.Profile{profile}, Now: func() time.Time { return h.now }, Random: rand.New(rand.NewPCG(1, 2)), Output: h,

@@ -17,18 +17,6 @@ type NodeID int32
 // NoNode is the NodeID of a pod that is not placed.
 const NoNode NodeID = -1
 
-// Observer keeps counters of its own in step with a Cluster. It also sees the
-// trial placements and removals of a what-if.
-type Observer interface {
-	// PodPlaced and PodRemoved come while pod.Node is set. That node need not exist.
-	PodPlaced(pod *Pod)
-	PodRemoved(pod *Pod)
-	// NodeJoined and NodeLeaving come while the node's labels and taints can be
-	// read. A node whose labels or taints change leaves and joins again.
-	NodeJoined(node NodeID)
-	NodeLeaving(node NodeID)
-}
-
 // Cluster holds nodes and placed pods.
 type Cluster struct {
 	slots  []slot
@@ -68,19 +56,6 @@ func New() *Cluster {
 		taints:    newTaints(),
 		resources: map[corev1.ResourceName]*Resource{},
 		labels:    map[string]*Label{},
-	}
-}
-
-// Observe tells o of the nodes and pods present, and from then on of every change.
-func (c *Cluster) Observe(o Observer) {
-	c.observers = append(c.observers, o)
-	for _, id := range c.Order() {
-		o.NodeJoined(id)
-	}
-	for _, s := range c.slots {
-		for _, pod := range s.pods {
-			o.PodPlaced(pod)
-		}
 	}
 }
 
@@ -141,12 +116,6 @@ func (c *Cluster) DeleteNode(name string) *corev1.Node {
 	c.write(id, nil)
 	c.releaseIfUnused(id)
 	return old
-}
-
-func (c *Cluster) announce(tell func(Observer, NodeID), id NodeID) {
-	for _, o := range c.observers {
-		tell(o, id)
-	}
 }
 
 // write spreads node over the arrays; nil blanks the slot.

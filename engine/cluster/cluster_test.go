@@ -43,6 +43,10 @@ func TestCountersMatchARecount(t *testing.T) {
 		c.Observe(zones)
 		name := func(t *rapid.T) string { return fixture.OneOf(t, "node", "n0", "n1", "n2", "n3") }
 		t.Repeat(map[string]func(*rapid.T){
+			"observe afresh": func(*rapid.T) {
+				zones = zoneCounter{c, map[string]int{}}
+				c.Observe(zones)
+			},
 			"set node": func(t *rapid.T) {
 				node := fixture.DrawNode(t, name(t))
 				w.nodes[node.Name] = node

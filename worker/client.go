@@ -2,7 +2,9 @@ package worker
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -96,7 +98,10 @@ func (c *client) probe(ctx context.Context) error {
 }
 
 func describeRefusal(host string, err error) error {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
+	case untrusted:
+		return fmt.Errorf("API server %s is not trusted; check the kubeconfig's certificate-authority and tls-server-name: %w", host, err)
 	case apierrors.IsUnauthorized(err):
 		return fmt.Errorf("API server %s refused the credentials; check the kubeconfig's token or certificate: %w", host, err)
 	case apierrors.IsForbidden(err):

@@ -3,13 +3,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/schedconfig"
@@ -51,23 +49,10 @@ func newCommand() *cobra.Command {
 
 func loadOptions(kubeconfig, config string) (opts worker.Options, err error) {
 	if config != "" {
-		if opts.Config, err = schedconfig.Load(config); err != nil {
+		if opts.Config, err = schedconfig.LoadHonoured(config); err != nil {
 			return opts, err
 		}
-		if _, err := schedconfig.Resolve(opts.Config); err != nil {
-			return opts, schedconfig.InFile(config, err)
-		}
 	}
-	// Unlike client-go's usual loader, this never falls back on the cluster that the process runs in.
-	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
-	if err == nil {
-		opts.REST, err = clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
-	}
-	if clientcmd.IsEmptyConfig(err) {
-		err = errors.New("names no cluster; set its current-context")
-	}
-	if err != nil {
-		return opts, fmt.Errorf("--kubeconfig %s: %w", kubeconfig, err)
-	}
-	return opts, nil
+	opts.REST, err = loadKubeconfig(kubeconfig)
+	return opts, err
 }

@@ -2,19 +2,12 @@
 package schedconfig
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"strings"
 
-	yamlv3 "go.yaml.in/yaml/v3"
 	configv1 "k8s.io/kube-scheduler/config/v1"
-	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/podstorm/podstorm/internal/textfile"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 const (
@@ -23,66 +16,59 @@ const (
 )
 
 // Load reads a YAML or JSON file strictly, whether or not the engine honours
-// its settings. Every line of an error starts with path.
+// its settings. Its error gives every problem with its place in the file.
 func Load(path string) (*configv1.KubeSchedulerConfiguration, error) {
+	return load(path, func(*configv1.KubeSchedulerConfiguration) []problem { return nil })
+}
+
+// LoadHonoured is Load for the engine: it also reports whatever Resolve would refuse.
+func LoadHonoured(path string) (*configv1.KubeSchedulerConfiguration, error) {
+	return load(path, func(config *configv1.KubeSchedulerConfiguration) []problem { return resolve(config).problems })
+}
+
+func load(path string, check func(*configv1.KubeSchedulerConfiguration) []problem) (*configv1.KubeSchedulerConfiguration, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	config, err := parse(text)
-	return config, InFile(path, err)
-}
-
-// InFile starts every line of err, which may be nil, with path.
-func InFile(path string, err error) error {
-	if err == nil {
-		return nil
+	var report yamldoc.Report
+	documents, ok := report.Parse(path, text)
+	if !ok {
+		return nil, report.Err()
 	}
-	return errors.New(path + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+path+": "))
-}
+	if len(documents) == 0 {
+		return nil, fmt.Errorf("%s: is empty: start it with apiVersion: %s and kind: %s", path, configv1.SchemeGroupVersion, kind)
+	}
+	if len(documents) > 1 {
+		documents[1].Problemf("a second YAML document starts here: keep only the %s", kind)
+	}
 
-func parse(text []byte) (*configv1.KubeSchedulerConfiguration, error) {
-	document, err := yaml.YAMLToJSONStrict(text)
-	if err != nil {
+	config, root := new(configv1.KubeSchedulerConfiguration), documents[0]
+	if !isAnotherKind(root) {
+		root.Decode(config)
+		expect(root.Key("apiVersion"), configv1.SchemeGroupVersion.String())
+		for _, p := range check(config) {
+			root.At(p.field).Problemf("%s", p.text)
+		}
+	}
+	expect(root.Key("kind"), kind)
+	if err := report.Err(); err != nil {
 		return nil, err
-	}
-	if hasSecondDocument(text) {
-		return nil, fmt.Errorf("holds several YAML documents; keep only the %s", kind)
-	}
-	config := new(configv1.KubeSchedulerConfiguration)
-	unknown, err := strictjson.UnmarshalStrict(document, config)
-	apiVersion := configv1.SchemeGroupVersion.String()
-	if config.APIVersion != apiVersion || config.Kind != kind {
-		return nil, fmt.Errorf("has apiVersion %q and kind %q; want %s and %s", config.APIVersion, config.Kind, apiVersion, kind)
-	}
-	if err != nil {
-		return nil, describeMismatch(err)
-	}
-	for i, err := range unknown {
-		unknown[i] = fmt.Errorf("%w; correct its spelling or remove it", err)
-	}
-	if len(unknown) > 0 {
-		return nil, errors.Join(unknown...)
 	}
 	return config, nil
 }
 
-func hasSecondDocument(text []byte) bool {
-	decoder, documents := yamlv3.NewDecoder(bytes.NewReader(text)), 0
-	for {
-		var document yamlv3.Node
-		if err := decoder.Decode(&document); err != nil {
-			return documents > 1 || !errors.Is(err, io.EOF)
-		}
-		if document.Content[0].Tag != "!!null" {
-			documents++
-		}
-	}
+// isAnotherKind spots a wrong file, a kubeconfig say, whose keys are not worth a problem each.
+func isAnotherKind(root yamldoc.Value) bool {
+	found := root.Key("kind").Text()
+	return found != "" && found != kind
 }
 
-func describeMismatch(err error) error {
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: got %s; want %s", mismatch.Field, mismatch.Value, mismatch.Type.Kind())
+func expect(value yamldoc.Value, want string) {
+	switch {
+	case !value.Exists():
+		value.Problemf("is missing: set it to %s", want)
+	case value.Text() != want:
+		value.Problemf("is %q: use %s", value.Text(), want)
 	}
-	return err
 }

@@ -38,7 +38,23 @@ func Resolve(config *configv1.KubeSchedulerConfiguration) (Settings, error) {
 	if config == nil {
 		config = &configv1.KubeSchedulerConfiguration{}
 	}
-	var r resolver
+	r := resolve(config)
+	var refusals []error
+	for _, p := range r.problems {
+		refusals = append(refusals, errors.New(p.field+": "+p.text))
+	}
+	return r.Settings, errors.Join(refusals...)
+}
+
+type resolver struct {
+	Settings
+	problems []problem
+}
+
+type problem struct{ field, text string }
+
+func resolve(config *configv1.KubeSchedulerConfiguration) *resolver {
+	r := &resolver{}
 	r.profiles(config)
 	r.backoff(config)
 	r.client(config)
@@ -46,17 +62,10 @@ func Resolve(config *configv1.KubeSchedulerConfiguration) (Settings, error) {
 	if len(config.Extenders) > 0 {
 		r.refuse("extenders", "not supported; remove them")
 	}
-	return r.Settings, errors.Join(r.problems...)
+	return r
 }
 
-type resolver struct {
-	Settings
-	problems []error
-}
-
-func (r *resolver) refuse(field, problem string) {
-	r.problems = append(r.problems, errors.New(field+": "+problem))
-}
+func (r *resolver) refuse(field, text string) { r.problems = append(r.problems, problem{field, text}) }
 
 func (r *resolver) warnIf(set bool, field, instead string) {
 	if set {
@@ -79,8 +88,9 @@ func (r *resolver) profiles(config *configv1.KubeSchedulerConfiguration) {
 		if profile.Plugins != nil && !reflect.ValueOf(*profile.Plugins).IsZero() {
 			r.refuse(at+"plugins", "choosing plugins is not supported; remove it to run the default set")
 		}
-		if len(profile.PluginConfig) > 0 {
-			r.refuse(at+"pluginConfig", "plugin arguments are not supported; remove them to run with the defaults")
+		for j, plugin := range profile.PluginConfig {
+			r.refuse(fmt.Sprintf("%spluginConfig[%d]", at, j),
+				fmt.Sprintf("arguments for %q are not supported; remove them to run with the defaults", plugin.Name))
 		}
 		r.Profiles = append(r.Profiles, engine.Profile{
 			SchedulerName:            name,

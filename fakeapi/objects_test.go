@@ -114,7 +114,7 @@ func TestAGeneratedNameThatIsTakenIsDrawnAgain(t *testing.T) {
 	rand.Seed(1)
 	first := c.create(t, pod)
 	rand.Seed(1)
-	if second := c.create(t, pod); second.Name == first.Name || !strings.HasPrefix(second.Name, "web-") {
+	if second := c.get(t, c.create(t, pod).Name); second.Name == first.Name || !strings.HasPrefix(second.Name, "web-") {
 		t.Errorf("got the names %s and %s", first.Name, second.Name)
 	}
 }

@@ -28,7 +28,7 @@ func New(r *registry.Registry, token string) http.Handler {
 	}
 	h.route(apiext.BatchPath, nil, verbs{http.MethodPost: h.bindBatch})
 	h.routeDiscovery()
-	h.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+	h.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, statusError(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource"))
 	})
 	return h

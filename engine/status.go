@@ -39,7 +39,7 @@ func Error(err error) *Status { return &Status{code: failed, reasons: []string{e
 // Skip says that the plugin has nothing to do for this pod.
 func Skip() *Status { return skipStatus }
 
-// Wait, from Permit, holds the pod on its node until Binding.Allow or
+// Wait is for Permit. It holds the pod on its node until Binding.Allow or
 // Binding.Reject is called, or the timeout of at most 15 minutes rejects it.
 func Wait(timeout time.Duration) *Status {
 	return &Status{code: wait, timeout: min(timeout, maxPermitWait)}

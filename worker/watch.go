@@ -56,7 +56,7 @@ var (
 		remove:   func(s *engine.Scheduler, pod *corev1.Pod) { s.DeletePod(pod.UID) },
 		replace:  (*engine.Scheduler).ReplacePods,
 		order: func(a, b *corev1.Pod) int {
-			return cmp.Or(a.CreationTimestamp.Time.Compare(b.CreationTimestamp.Time),
+			return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
 				cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 		},
 	}
@@ -90,22 +90,23 @@ type relay[T metav1.Object] struct {
 	listed bool
 }
 
-func (r *relay[T]) send(c change) error {
+func (r *relay[T]) send(c change) {
 	select {
 	case r.feed.changes <- c:
 	case <-r.ended:
 	}
-	return nil
 }
 
 func (r *relay[T]) Add(object any) error { return r.Update(object) }
 
 func (r *relay[T]) Update(object any) error {
-	return r.send(func(s *engine.Scheduler) { r.kind.set(s, object.(T)) })
+	r.send(func(s *engine.Scheduler) { r.kind.set(s, object.(T)) })
+	return nil
 }
 
 func (r *relay[T]) Delete(object any) error {
-	return r.send(func(s *engine.Scheduler) { r.kind.remove(s, object.(T)) })
+	r.send(func(s *engine.Scheduler) { r.kind.remove(s, object.(T)) })
+	return nil
 }
 
 func (r *relay[T]) Replace(objects []any, _ string) error {
@@ -116,12 +117,13 @@ func (r *relay[T]) Replace(objects []any, _ string) error {
 	slices.SortFunc(list, r.kind.order)
 	first := !r.listed
 	r.listed = true
-	return r.send(func(s *engine.Scheduler) {
+	r.send(func(s *engine.Scheduler) {
 		r.kind.replace(s, list)
 		if first {
 			r.feed.unlisted--
 		}
 	})
+	return nil
 }
 
 func (*relay[T]) Resync() error { return nil }

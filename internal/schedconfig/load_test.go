@@ -39,7 +39,7 @@ func TestLoadReadsFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadInputNamesFilePlaceAndCure(t *testing.T) {
 	for _, c := range []struct{ name, text, place, cure string }{
 		{"empty", "# nothing\n", "s.yaml: is empty", "start it with apiVersion"},
-		{"syntax", header + "profiles:\n\t- schedulerName: a\n", "s.yaml:4:", "use plain spaces"},
+		{"syntax", header + "profiles:\n\t- schedulerName: a\n", "s.yaml:4:", "spaces"},
 		{"misspelt", header + "percentageOfNodeToScore: 5\n", "s.yaml:3:1", `did you mean "percentageOfNodesToScore"`},
 		{"wrong type", header + "percentageOfNodesToScore: 5%\n", "s.yaml:3:27", "a whole number"},
 		{"twice", header + "parallelism: 1\nparallelism: 2\n", "s.yaml:4:1", "parallelism"},

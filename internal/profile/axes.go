@@ -16,6 +16,10 @@ func (l *loader) sweep() {
 	orDefault(l.root.Key("repeats"), &l.Repeats, 1)
 	repeats := override(l, l.root.Key("repeats"), &l.Repeats, "--repeats", o.Repeats)
 
+	// A rate of max that is spelt out may come from a flag, and then the saved profile must still load.
+	if shape := l.Load.Arrival.Shape; slices.Contains([]Shape{Poisson, Ramp, Bursts}, shape) && !at.Key("rate").Exists() && o.Rates == nil {
+		l.root.At("load.arrival.shape").Problemf("%s needs a fixed rate, and the default is max: set sweep.rate or --rate", shape)
+	}
 	checkNodes := l.checkNodes
 	if !at.Key("nodes").Exists() && o.Nodes == nil {
 		checkNodes = l.checkOwnSize

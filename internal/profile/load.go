@@ -107,7 +107,22 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 		return nil, err
 	}
 	p := written.Profile // A copy, which lets go of the document.
+	if err := p.checkResolved(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	return &p, nil
+}
+
+// checkResolved refuses a profile that would outgrow the size limits when saved with its defaults.
+func (p *Profile) checkResolved() error {
+	text, err := p.Resolved()
+	if err != nil {
+		return err
+	}
+	if _, readable := new(yamldoc.Report).Parse("", text); !readable || len(text) > yamldoc.MaxBytes {
+		return errors.New("too large: the copy in its result, with manifests and defaults written out, could not be loaded again: use fewer or smaller templates")
+	}
+	return nil
 }
 
 func onlyDocument(report *yamldoc.Report, path string, text []byte) (root yamldoc.Value, ok bool) {
@@ -141,6 +156,6 @@ func (l *loader) name(path string) {
 		l.Name = "profile"
 	}
 	if unsafeInName.MatchString(l.Name) || len(l.Name) > maxNameLength {
-		l.root.Key("name").Problemf("use up to %d letters, digits, '.', '_' and '-', starting with a letter or digit", maxNameLength)
+		l.root.Key("name").Problemf("use up to %d ASCII letters, digits, '.', '_' and '-', starting with a letter or digit", maxNameLength)
 	}
 }

@@ -65,7 +65,13 @@ func (l *loader) manifestsIn(at yamldoc.Value, path string) []yamldoc.Value {
 	for _, document := range documents {
 		l.manifests[path] = append(l.manifests[path], templatesAmong(document)...)
 	}
-	if ok && len(l.manifests[path]) == 0 {
+	switch {
+	case !ok || len(l.manifests[path]) > 0:
+	case len(documents) == 0:
+		at.Problemf("%s is empty: give it a Pod or a Deployment", path)
+	case len(documents) == 1 && documents[0].Key("kind").Text() != "List":
+		l.manifests[path] = documents // It was meant, so it gets the problems of a template.
+	default:
 		at.Problemf("%s holds no manifest with kind: Pod or kind: Deployment", path)
 	}
 	return l.manifests[path]

@@ -26,6 +26,7 @@ func refuseMisleading(at yamldoc.Value, spec *corev1.PodSpec) {
 	refuse(spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever, "preemptionPolicy", noClasses)
 	refuse(spec.RuntimeClassName != nil, "runtimeClassName", "the cluster has no runtime classes to give this one's overhead and node selector")
 	refuse(len(spec.ResourceClaims) > 0, "resourceClaims", "dynamic resource allocation is not supported")
+	refuse(spec.SchedulingGroup != nil, "schedulingGroup", "scheduling pods as a group is not supported")
 	refuse(len(spec.TopologySpreadConstraints) > 0, "topologySpreadConstraints", ignored)
 	if affinity := spec.Affinity; affinity != nil {
 		refuse(hasTerms(affinity.PodAffinity), "affinity.podAffinity", ignored)

@@ -28,8 +28,8 @@ type Profile struct {
 
 // Workload is one ingredient of the storm.
 type Workload struct {
-	Name     string      `json:"name"`
 	Template string      `json:"template"`
+	Name     string      `json:"name"`
 	Weight   int         `json:"weight"`
 	Expect   Expectation `json:"expect"`
 }

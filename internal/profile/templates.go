@@ -27,11 +27,18 @@ func (l *loader) templates() {
 		clear(l.Templates)
 		return
 	}
+	used := map[yamldoc.Position]bool{}
 	for name, at := range list.Entries() {
 		checkName(at, name)
-		if manifest, found := l.manifest(at); found {
-			l.Templates[name] = podOf(manifest)
+		manifest, found := l.manifest(at)
+		if !found {
+			continue
 		}
+		if used[manifest.Position()] && !manifest.CountAgain(at) {
+			return
+		}
+		used[manifest.Position()] = true
+		l.Templates[name] = podOf(manifest)
 	}
 }
 

@@ -5,17 +5,24 @@ import (
 	"reflect"
 
 	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // OneOrMore is a list of scalars whose brackets may be left out around a single one.
 type OneOrMore[T any] []T
+
+type oneOrMore interface{ acceptsOne() }
 
 func (OneOrMore[T]) acceptsOne() {}
 
 // Decode fills the value that into points to, and reports whatever does not
 // fit its type. Fields that the document omits are left alone. A field of type
 // Value is kept undecoded, for a caller who will learn its type later.
-func (v Value) Decode(into any) { v.decode(reflect.ValueOf(into).Elem()) }
+func (v Value) Decode(into any) {
+	target := reflect.ValueOf(into).Elem()
+	v.whole = target.Type()
+	v.decode(target)
+}
 
 func (v Value) decode(target reflect.Value) {
 	if v.node == nil {
@@ -49,7 +56,9 @@ func (v Value) decode(target reflect.Value) {
 
 // decodeNull takes null as an omitted field, as kubectl writes it, but a blank after "pods:" as an oversight.
 func (v Value) decodeNull(t reflect.Type) {
-	if zero := reflect.Zero(t); v.node.Value == "" && (zero.CanInt() || zero.CanUint() || zero.CanFloat()) {
+	zero := reflect.Zero(t)
+	_, isOneOrMore := reflect.TypeAssert[oneOrMore](zero)
+	if v.node.Value == "" && (zero.CanInt() || zero.CanUint() || zero.CanFloat() || isOneOrMore || t == reflect.TypeFor[metav1.Duration]()) {
 		v.refuse("has no value: give one, or remove the key")
 	}
 }
@@ -75,7 +84,7 @@ func (v Value) unknownKey(key string, t reflect.Type) (meant string) {
 	m := v.mapping()
 	e, cure := m.byKey[key], ""
 	if !v.report.full() {
-		meant, cure = cureForKey(key, t)
+		meant, cure = cureForKey(key, t, v.whole)
 	}
 	v.problemAt(v.positionOf(e.key), fmt.Sprintf("unknown key %s: %s", quote(key), cure))
 	if _, taken := m.byKey[meant]; taken || meant == "" {
@@ -101,7 +110,7 @@ func (v Value) decodeMap(target reflect.Value) {
 
 func (v Value) decodeList(target reflect.Value) {
 	length := len(v.node.Content)
-	if _, lenient := reflect.TypeAssert[interface{ acceptsOne() }](target); lenient && v.is(yaml.ScalarNode) {
+	if _, lenient := reflect.TypeAssert[oneOrMore](target); lenient && v.is(yaml.ScalarNode) {
 		length = 1
 	} else if !v.expect(yaml.SequenceNode, "a list, written [a, b] or with '- ' before each item") {
 		return

@@ -48,10 +48,11 @@ func (f *fields) add(name string, index []int) {
 }
 
 func (f *fields) example() string {
-	if len(f.names) == 0 {
-		return "{}"
+	var entries []string
+	for _, name := range f.names[:min(len(f.names), 3)] {
+		entries = append(entries, name+": ...")
 	}
-	return f.names[0] + ": ..."
+	return "{" + strings.Join(entries, ", ") + "}"
 }
 
 // pathsTo finds key in the structs below t, down to depth levels.

@@ -36,6 +36,22 @@ func appendJSONString(out []byte, text string) []byte {
 	return append(out, quoted...)
 }
 
+var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\.`)
+
+// withoutJSONOnlyEscapes spells out what the YAML parser refuses in valid JSON: \/ and surrogate pairs.
+func withoutJSONOnlyEscapes(text []byte) []byte {
+	if !json.Valid(text) {
+		return text
+	}
+	return jsonEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var char string
+		if jsonOnly := len(escape) > 2 || escape[1] == '/'; jsonOnly && json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &char) == nil {
+			return []byte(char)
+		}
+		return escape
+	})
+}
+
 // Marshal writes value as block YAML, by its json tags and in the order of its fields.
 func Marshal(value any) ([]byte, error) {
 	text, err := json.Marshal(value)

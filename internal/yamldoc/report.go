@@ -59,9 +59,6 @@ func (r *Report) Err() error {
 		return cmp.Or(slices.Index(r.files, a.File)-slices.Index(r.files, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	var lines []string
-	if len(r.problems) > 1 {
-		lines = append(lines, fmt.Sprintf("%d problems:", len(r.problems)+r.unshown))
-	}
 	for _, p := range r.problems {
 		lines = append(lines, p.String()+": "+p.text)
 	}

@@ -20,14 +20,21 @@ func Suggest(word string, choices []string) string {
 }
 
 // cureForKey says what to do about a key that the struct type t lacks, and which key was meant, if it is clear.
-func cureForKey(key string, t reflect.Type) (meant, cure string) {
+func cureForKey(key string, t, whole reflect.Type) (meant, cure string) {
 	names := fieldsOf(t).names
 	if strings.ContainsAny(key, "\u00a0\u200b\ufeff") {
 		return "", "it holds an invisible character, so type it again with plain spaces"
 	}
 	if meant = closest(key, names); meant == "" {
-		if paths := pathsTo(key, t, 2); len(paths) > 0 && len(paths) <= 3 {
-			return "", "move it under " + strings.Join(paths, " or ")
+		paths := pathsTo(key, t, 2)
+		if len(paths) == 0 && whole.Kind() == reflect.Struct {
+			if _, atTop := fieldsOf(whole).index[key]; atTop {
+				return "", "move it to the top level, or " + Suggest(key, names)
+			}
+			paths = pathsTo(key, whole, 3)
+		}
+		if len(paths) > 0 && len(paths) <= 3 {
+			return "", fmt.Sprintf("move it under %s, or %s", strings.Join(paths, " or "), Suggest(key, names))
 		}
 	}
 	return meant, Suggest(key, names)

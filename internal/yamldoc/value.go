@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"fmt"
 	"iter"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,8 @@ type Value struct {
 	path     string
 	// muted is set below an unreadable value.
 	muted bool
+	// whole is the type being decoded, in which a misplaced key may belong elsewhere.
+	whole reflect.Type
 }
 
 // Exists says that the document has a value here, and that it is not null.
@@ -123,7 +126,7 @@ func (v Value) Entries() iter.Seq2[string, Value] {
 }
 
 func (v Value) step(step string) Value {
-	child := Value{report: v.report, position: v.position, muted: !v.Readable()}
+	child := Value{report: v.report, position: v.position, muted: !v.Readable(), whole: v.whole}
 	if isFlag := v.position.Line == 0; !isFlag {
 		child.path = strings.TrimPrefix(v.path+step, ".")
 	}

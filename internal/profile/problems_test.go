@@ -1,0 +1,155 @@
+package profile
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+func pool(keys string) string { return "cluster: {pools: [{nodes: 10, " + keys + "}]}" }
+
+func placed(keys string) string { return "cluster: {pools: [{nodes: 10}], placed: [{" + keys + "}]}" }
+
+func podSpec(keys string) string {
+	return "templates: {web: {kind: Pod, spec: {containers: [{name: c, image: i}], " + keys + "}}}"
+}
+
+func container(keys string) string {
+	return "templates: {web: {kind: Pod, spec: {containers: [{name: c, image: i, " + keys + "}]}}}"
+}
+
+// Each line makes exactly one problem in the minimal profile.
+var problemCases = []struct{ line, want string }{
+	{"name: a/b", "name: use up to 63"},
+	{"repeats: 0", "repeats: 0 is out of range"},
+	{"repaets: 2", `did you mean "repeats"?`},
+	{"cluster: {pools: []}", "cluster.pools: needs at least one entry"},
+	{"cluster: {pools: [{}]}", "cluster.pools[0].nodes: is missing"},
+	{"cluster: {pools: [{nodes: -1}]}", "-1 is out of range"},
+	{"cluster: {pools: [{nodes: many}]}", "expected a whole number"},
+	{"cluster: {pools: [{node: 5}]}", `did you mean "nodes"?`},
+	{"cluster: {pools: [{nodes: 60000}, {nodes: 60000}]}", "add up to 120000 nodes"},
+	{"cluster: {pools: [{name: a, nodes: 1}, {name: a, nodes: 1}]}", "pools[1].name: a appears twice"},
+	{"cluster: {pools: [" + strings.Repeat("{nodes: 1}, ", 1001) + "]}\nsweep: {nodes: 2000}", "has 1001 entries"},
+	{pool("name: Big"), "cannot name pods or nodes"},
+	{pool("maxPods: 0"), "maxPods: 0 is out of range"},
+	{pool("resources: {memory: 32}"), "less than 1Mi"},
+	{pool("resources: {cpu: 2Pi}"), "too much"},
+	{pool("resources: {cpu: -1}"), "negative"},
+	{pool("resources: {memroy: 1Gi}"), `did you mean "memory"?`},
+	{pool("resources: {pods: 30}"), "set maxPods"},
+	{pool("resources: {nvidia.com/gpu: 0.5}"), "whole units"},
+	{pool("zones: []"), "zones: needs at least one"},
+	{pool("zones: [a, a]"), "zones[1]: a appears twice"},
+	{pool("zones: [us east]"), "cannot name a zone"},
+	{pool("labels: {topology.kubernetes.io/zone: a}"), "comes from the pool's zones"},
+	{pool("labels: {a: b c}"), "labels.a: Invalid value"},
+	{pool("taints: [{key: a, effect: Never}]"), "taints[0].effect: Unsupported value"},
+	{placed("template: wbe, pods: 1"), `did you mean "web"?`},
+	{placed("template: web"), "either pods (a total) or perNode"},
+	{placed("template: web, pods: 1, perNode: 1"), "either pods (a total) or perNode"},
+	{placed("template: web, pods: 0"), "pods: 0 is out of range"},
+	{placed("template: web, perNode: 0"), "perNode: 0 is out of range"},
+	{placed("template: web, pods: 1, pools: [gpu]"), `there is no pool "gpu"`},
+	{"templates: {}", "templates: needs at least one"},
+	{"templates: {web: {}}", "give a manifest"},
+	{"templates: {web: {kind: Job}}", "use one of Deployment, Pod"},
+	{"templates: {web: {kind: Pod, spec: {}}}", "spec.containers: Required value"},
+	{"templates: {web: {kind: Pod, apiVersion: v2, spec: {containers: [{name: c, image: i}]}}}", "use v1"},
+	{container("resources: {requests: {cpu: 2}, limits: {cpu: 1}}"), "resources.requests: Invalid value"},
+	{container("resources: {requests: {memory: 512m}}"), "less than 1Mi"},
+	{container("resources: {request: {cpu: 1}}"), `did you mean "requests"?`},
+	{container("nodeSelector: {a: b}"), "move it under spec"},
+	{container("ports: [{containerPort: 1, hostPort: 1}]"), "a port on the host"},
+	{podSpec("nodeName: a"), "bypasses the scheduler"},
+	{podSpec("schedulerName: other"), "never see these pods"},
+	{podSpec("schedulingGates: [{name: a}]"), "nothing lifts a gate"},
+	{podSpec("priorityClassName: high"), "no priority classes"},
+	{podSpec("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"), "make it an emptyDir"},
+	{podSpec("topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: ScheduleAnyway}]"), "would ignore this rule"},
+	{podSpec("affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z}]}}"), "would ignore this rule"},
+	{"workloads: []", "workloads: needs at least one"},
+	{"workloads: [{weight: 1}]", "template: is missing"},
+	{"workloads: [{template: api}]", `there is no template "api": use one of web`},
+	{"workloads: [{template: web}, {template: web}]", "give each workload its own name"},
+	{"workloads: [{template: web, weight: 0}]", "weight: 0 is out of range"},
+	{"workloads: [{template: web, weight: 1000000}, {template: web, name: b}]", "add up to 1000001"},
+	{"workloads: [{template: web, expect: waits}]", `did you mean "wait"?`},
+	{"load: {}", "load.pods: is missing"},
+	{"load: {pods: 5000001}", "give 1 to 5000000"},
+	{"load: {pods: 1, rate: 5}", "move it under sweep"},
+	{"load: {pods: 1, warmup: -1}", "warmup: -1 is out of range"},
+	{"load: {pods: 1, backlog: 0}", "backlog: 0 is out of range"},
+	{"load: {pods: 1, timeout: 0s}", "timeout: 0s is out of range"},
+	{"load: {pods: 1, duration: -1s}", "duration: -1s is out of range"},
+	{"load: {duration: 1s}", "rate max needs a number of pods"},
+	{"load: {duration: 1s}\nsweep: {rate: 0.1}", "no pod arrives"},
+	{"load: {duration: 1h}\nsweep: {rate: 10000}", "more than 5000000 pods"},
+	{"load: {pods: 864}\nsweep: {rate: 0.01}", "24h or more"},
+	{"load: {pods: 9, arrival: {shape: poison}}", `did you mean "poisson"?`},
+	{"load: {pods: 9, arrival: {shape: poisson}}", "poisson needs a fixed rate"},
+	{"load: {pods: 9, arrival: {from: 1}}", "only a ramp"},
+	{"load: {pods: 9, arrival: {size: 1}}", "only bursts"},
+	{"load: {pods: 9, arrival: {shape: ramp, from: 100}}\nsweep: {rate: 1}", "multiple of the mean"},
+	{"load: {pods: 9, arrival: {shape: bursts}}\nsweep: {rate: 1}", "size: is missing"},
+	{"load: {pods: 9, arrival: {shape: bursts, size: 9}}\nsweep: {rate: 1}", "come in one burst"},
+	{"sweep: {nodes: []}", "has 0 values"},
+	{"sweep: {nodes: [5, 5]}", "nodes[1]: 5 appears twice"},
+	{"sweep: {nodes: 100001}", "give 1 to 100000"},
+	{"cluster: {pools: [{nodes: 1}, {nodes: 1}]}\nsweep: {nodes: 1}", "too few for 2 pools"},
+	{"sweep: {percentageOfNodesToScore: 101}", "give 0 to 100"},
+	{"sweep: {rate: 0}", "is not a rate"},
+	{"sweep: {workers: 2}", "not supported"},
+	{"sweep: {scheduler: kube-scheduler}", "not supported"},
+	{"sweep: {nodes: [1, 2]}\nrepeats: 5001", "more than 10000 cells"},
+	{"---\nname: b", "one YAML document"},
+}
+
+func TestEachSlipIsOneProblemWithItsLine(t *testing.T) {
+	for _, c := range problemCases {
+		_, err := loadText(with(c.line), Overrides{})
+		var line, column int
+		got := fmt.Sprint(err)
+		if _, scanErr := fmt.Sscanf(got, "p.yaml:%d:%d:", &line, &column); scanErr != nil || !strings.Contains(got, c.want) || strings.Contains(got, "\n") {
+			t.Errorf("%.200s\ngot  %s\nwant %s", c.line, got, c.want)
+		}
+	}
+}
+
+func TestAllProblemsComeAtOnce(t *testing.T) {
+	_, err := loadFiles(t, map[string]string{
+		"p.yaml": with(pool("maxPod: 30"), "templates: {web: {file: web.yaml}, api: {file: api.yaml}}", "workloads: [{template: wbe}]", "load: {pods: lots}"),
+		"web.yaml": `kind: Deployment
+spec:
+  template:
+    spec:
+      containers:
+        - name: Web
+          image: i
+`,
+	}, Overrides{Percentages: []int{200}, Rates: []sweep.Rate{5}})
+	want := []string{
+		"--percentage: 200 is out of range: give 0 to 100",
+		`p.yaml:1:31: cluster.pools[0]: unknown key "maxPod": did you mean "maxPods"?`,
+		"p.yaml:2:48: templates.api.file: api.yaml: no such file or directory",
+		`p.yaml:3:24: workloads[0].template: there is no template "wbe": did you mean "web"?`,
+		`p.yaml:4:14: load.pods: found "lots", but expected a whole number`,
+		`web.yaml:6:17: spec.template.spec.containers[0].name: Invalid value: "Web"`,
+	}
+	got := strings.Split(fmt.Sprint(err), "\n")
+	for i := range want {
+		if len(got) != len(want) || !strings.HasPrefix(got[i], want[i]) {
+			t.Fatalf("got\n%v\nwant\n%s", err, strings.Join(want, "\n"))
+		}
+	}
+}
+
+func TestWhatIsNoProfile(t *testing.T) {
+	for text, want := range map[string]string{"# nothing\n": "the file is empty", "kind: Pod": "a Kubernetes manifest", "- a": "found a list"} {
+		if _, err := loadText(text, Overrides{}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package yamldoc
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestSyntaxErrorsNameTheLineAndTheCause(t *testing.T) {
+	for _, c := range []struct{ text, want string }{
+		{"door:\n\tpaint: red\n", "f:2:1: …a tab"},
+		{"name: a\ndoor:\u00a0x\n  paint: red\n", "f:2:6: …no-break space"},
+		{"```yaml\nname: a\n```\n", "f:1:1: …Markdown fence"},
+		{"name: a\ncount: \x1b1\n", "f:2:8: …invisible character"},
+		{"{\n\t// why\n\t\"name\": \"a\"\n}", "f:2:2: …remove this comment"},
+		{"name: a\n{{- if .Values.x }}\ncount: 1\n", "f:2:1: …render the file first"},
+		{"name: a\ndoor: *front\n", "f:2:7: …define &front"},
+		{"name: a\nshelves:\n  - width: 1\n    height: 2\n  - width: 1\n   height: 2\ncount: 1\n", "f:6:1: …indent this line"},
+		{"---\n---\ndoor:\n  paint: red\n  a: b\n name: a", "f:6:1: …indent this line"},
+		{"name: |\n  // fine\n  \tfine\n\n\ncount: a: b\n", "f:6:1: …quote any value"},
+		{"door:\n  paint: red\n\tcount: 1\n", "f:3:1: …a tab"},
+		{"count: 1\nname: a: b\n", "f:2:1: …quote any value"},
+	} {
+		wantOneProblem(t, c.text, c.want)
+	}
+}
+
+func aliasBomb() string {
+	text := "a0: &a0 [x, x]\n"
+	for i := 1; i < 60; i++ {
+		text += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+	}
+	return text
+}
+
+func TestSizeLimits(t *testing.T) {
+	wantOneProblem(t, aliasBomb(), "f:17:…too large")
+	wantOneProblem(t, "name: &a "+strings.Repeat("x", MaxBytes/8)+"\nsizes: [*a, *a, *a, *a, *a, *a, *a]", "f:2:…too large")
+	wantOneProblem(t, "sizes: ["+strings.Repeat("1,", maxSeparators+1)+"]", "f: too large")
+	wantOneProblem(t, "door: &a {<<: *a}", "f:1:…its own alias")
+	wantOneProblem(t, strings.Repeat("[", 200)+strings.Repeat("]", 200), "f:1:…nested more than 100 deep")
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, seed := range []string{
+		"", "- a", "? [a]\n: b", "door: &a {<<: [*a]}", "a:\n  - b\n c", "fields: {a: !!binary x}", "port: {}", "sizes: [~, [1]]",
+		"memory: 1e-99", "mode: -0", "mode: 0_", "%YAML 1.1\n---\nname: a", "\t", aliasBomb(),
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := decodeShop(text)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "f:") {
+				t.Errorf("a problem has no position: %v", err)
+			}
+			return
+		}
+		written, err := Marshal(s)
+		if err == nil {
+			_, err = decodeShop(string(written))
+		}
+		if err != nil {
+			t.Errorf("what was read cannot be read again: %v\n%s", err, written)
+		}
+	})
+}

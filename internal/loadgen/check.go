@@ -3,6 +3,7 @@ package loadgen
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -64,7 +66,11 @@ func describePlan(p *profile.Profile) string {
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 
-	if notes := append(timeNotes(p, cells), sameSearchNotes(p.Sweep)...); len(notes) > 0 {
+	notes := slices.Concat(timeNotes(p, cells), sameSearchNotes(p.Sweep))
+	for _, shortfall := range scenario.Shortfalls(p) {
+		notes = append(notes, "Warning: "+shortfall+".")
+	}
+	if len(notes) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", strings.Join(notes, "\n"))
 	}
 	return out.String()
@@ -86,6 +92,8 @@ func timeNotes(p *profile.Profile, cells []sweep.Point) (notes []string) {
 	}
 	if total > 0 {
 		notes = append(notes, fmt.Sprintf("Arrivals at fixed rates (%s) take %v in all. Set-up, audits and cells at rate max add to that.", p.Load.Arrival.Shape, total))
+	} else if shape := p.Load.Arrival.Shape; shape != profile.Constant {
+		notes = append(notes, fmt.Sprintf("The arrival shape (%s) has no effect at rate max.", shape))
 	}
 	return notes
 }

@@ -66,10 +66,13 @@ func loadChecked(nameOrPath string, readOverrides func() (profile.Overrides, err
 	if err = errors.Join(flagErr, err); err == nil {
 		err = scenario.Check(p)
 	}
-	if err != nil {
-		return nil, cli.WithCode(cli.BadInput, err)
+	if err == nil {
+		return p, nil
 	}
-	return p, nil
+	if strings.Contains(err.Error(), "\n") {
+		err = fmt.Errorf("cannot use %s:\n%w", nameOrPath, err)
+	}
+	return nil, cli.WithCode(cli.BadInput, err)
 }
 
 type flagReader struct {

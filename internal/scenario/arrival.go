@@ -10,8 +10,8 @@ import (
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-// schedule fills in arrival times. Whatever the shape, the first is 0 and the
-// last is where a constant rate would put it, so the mean rate is exact.
+// schedule fills in arrival times. The first is 0. The last is where a constant
+// rate would put it, so the mean rate is exact, unless it arrives with its burst.
 //
 // Times must be the same on every platform. So there is no logarithm here, only
 // operations that IEEE 754 defines to the bit, and each product that feeds a sum
@@ -23,10 +23,12 @@ func schedule(times []time.Duration, arrival profile.Arrival, rate sweep.Rate, r
 	}
 	span := float64(last) * float64(time.Second) / float64(rate)
 	fraction := shape(arrival, last, random)
-	for i := 1; i < last; i++ {
+	for i := 1; i <= last; i++ {
 		times[i] = time.Duration(math.Round(min(fraction(i), 1) * span))
 	}
-	times[last] = time.Duration(math.Round(span))
+	if arrival.Shape != profile.Bursts {
+		times[last] = time.Duration(math.Round(span))
+	}
 	slices.Sort(times)
 }
 
@@ -40,7 +42,7 @@ func shape(arrival profile.Arrival, last int, random *rand.Rand) func(i int) flo
 	case profile.Ramp:
 		return func(i int) float64 { return rampTime(arrival.From, even(i)) }
 	case profile.Bursts:
-		return func(i int) float64 { return float64(i/arrival.Size) / float64(max(1, last/arrival.Size)) }
+		return func(i int) float64 { return even(i - i%arrival.Size) }
 	}
 	return even
 }

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -96,6 +97,17 @@ func (d demand) take(node int) (lacking corev1.ResourceName) {
 		r.free[node] -= r.amount
 	}
 	return ""
+}
+
+// copies counts how often the demand fits on node, and names the resource that stops the next.
+func (d demand) copies(node int) (n int64, lacking corev1.ResourceName) {
+	n = math.MaxInt64
+	for _, r := range d {
+		if r.amount > 0 && r.free[node]/r.amount < n {
+			n, lacking = r.free[node]/r.amount, r.name
+		}
+	}
+	return n, lacking
 }
 
 // units rounds as the scheduler does.

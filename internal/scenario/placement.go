@@ -22,9 +22,10 @@ type placer struct {
 	placed  int
 }
 
-// place returns, for each of p's placements, the node of each of its pods.
-func place(p *profile.Profile, c *cluster) ([][]int, error) {
-	pl := &placer{cluster: c, room: newRoom(c), random: newRandom(0, 0, placementStream)}
+// place returns, for each of p's placements, the node of each of its pods. It takes their room from free.
+func place(p *profile.Profile, free *room) ([][]int, error) {
+	c := free.cluster
+	pl := &placer{cluster: c, room: free, random: newRandom(0, 0, placementStream)}
 	hosts := make([][]int, len(p.Cluster.Placed))
 	var problems []error
 	// Pods that must be on every node go first, before others take their room.
@@ -33,15 +34,19 @@ func place(p *profile.Profile, c *cluster) ([][]int, error) {
 			if (placement.PerNode > 0) != perNode {
 				continue
 			}
-			pod := p.Templates[placement.Template].DeepCopy()
-			apidefaults.Pod(pod)
 			var err error
-			if hosts[i], err = pl.place(placement, pod); err != nil {
+			if hosts[i], err = pl.place(placement, asStored(p.Templates[placement.Template])); err != nil {
 				problems = append(problems, fmt.Errorf("%s: cluster.placed[%d]: at %d nodes, %w", placement.Position, i, c.size, err))
 			}
 		}
 	}
 	return hosts, errors.Join(problems...)
+}
+
+func asStored(template *corev1.Pod) *corev1.Pod {
+	pod := template.DeepCopy()
+	apidefaults.Pod(pod)
+	return pod
 }
 
 func (pl *placer) place(placement profile.Placement, pod *corev1.Pod) ([]int, error) {

@@ -26,7 +26,7 @@ type Scenario struct {
 // Build makes the scenario of one of p's cells.
 func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 	cluster := newCluster(p.Cluster.Pools, point.Nodes)
-	hosts, err := place(p, cluster)
+	hosts, err := place(p, newRoom(cluster))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 func Check(p *profile.Profile) error {
 	// Only placing can fail, and it depends on nothing but the cluster's size.
 	for _, nodes := range p.Sweep.Nodes {
-		if _, err := place(p, newCluster(p.Cluster.Pools, nodes)); err != nil {
+		if _, err := place(p, newRoom(newCluster(p.Cluster.Pools, nodes))); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,93 @@
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podstorm/podstorm/internal/profile"
+)
+
+// Shortfalls says where pods that are expected to bind cannot, however they are
+// placed. It judges the largest storm at each cluster size of a profile that
+// has passed Check. Silence is no promise: pods may still pack badly.
+func Shortfalls(p *profile.Profile) (shortfalls []string) {
+	pods := 0
+	for _, rate := range p.Sweep.Rates {
+		pods = max(pods, p.Load.Warmup+p.Load.PodsAt(rate))
+	}
+	for _, nodes := range p.Sweep.Nodes {
+		free := newRoom(newCluster(p.Cluster.Pools, nodes))
+		if _, err := place(p, free); err != nil {
+			continue
+		}
+		for _, shortfall := range free.shortfalls(p, int64(pods)) {
+			shortfalls = append(shortfalls, fmt.Sprintf("at %d nodes, %s", nodes, shortfall))
+		}
+	}
+	return shortfalls
+}
+
+func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) {
+	var totalWeight int64
+	for _, workload := range p.Workloads {
+		totalWeight += int64(workload.Weight)
+	}
+	used := map[corev1.ResourceName]float64{}
+	for _, workload := range p.Workloads {
+		if workload.Expect == profile.Wait {
+			continue
+		}
+		pod, count := asStored(p.Templates[workload.Template]), pods*int64(workload.Weight)/totalWeight
+		if why := r.tooLittleFor(pod, max(1, count)); why != "" {
+			shortfalls = append(shortfalls, fmt.Sprintf("workload %s %s", workload.Name, why))
+			continue
+		}
+		for _, request := range r.demandOf(pod) {
+			if request.amount > 0 {
+				used[request.name] += float64(count) * float64(request.amount) / sum(request.free)
+			}
+		}
+	}
+	const roundingError = 1e-9
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		if used[name] > 1+roundingError {
+			shortfalls = append(shortfalls, fmt.Sprintf("the workloads together ask for %.1f%% of the free %s", 100*used[name], name))
+		}
+	}
+	return shortfalls
+}
+
+// tooLittleFor says why count such pods do not fit even with the cluster to themselves, or is empty.
+func (r *room) tooLittleFor(pod *corev1.Pod, count int64) string {
+	var nodes []int
+	for _, pool := range r.cluster.pools {
+		nodes = appendAdmitting(nodes, pool, pod)
+	}
+	if len(nodes) == 0 {
+		return "fits no node: check its nodeSelector, node affinity and tolerations against the pools"
+	}
+	d, fitted := r.demandOf(pod), int64(0)
+	var lacking []string
+	for _, node := range nodes {
+		n, name := d.copies(node)
+		if fitted += n; fitted >= count {
+			return ""
+		}
+		if !slices.Contains(lacking, string(name)) {
+			lacking = append(lacking, string(name))
+		}
+	}
+	return fmt.Sprintf("has room for %d of its %d pods before the nodes run out of %s", fitted, count, strings.Join(lacking, " or "))
+}
+
+// sum is a float because a large cluster's bytes overflow 64 bits.
+func sum(amounts []int64) (total float64) {
+	for _, amount := range amounts {
+		total += float64(amount)
+	}
+	return total
+}

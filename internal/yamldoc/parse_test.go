@@ -14,6 +14,7 @@ func TestSyntaxErrorsNameTheLineAndTheCause(t *testing.T) {
 		{"name: a\ncount: \x1b1\n", "f:2:8: …invisible character"},
 		{"{\n\t// why\n\t\"name\": \"a\"\n}", "f:2:2: …remove this comment"},
 		{"name: a\n{{- if .Values.x }}\ncount: 1\n", "f:2:1: …render the file first"},
+		{"// exported\n{\n  \"name\": \"a\"\n}", "f:1:1: …remove this comment"},
 		{"name: a\ndoor: *front\n", "f:2:7: …define &front"},
 		{"name: a\nshelves:\n  - width: 1\n    height: 2\n  - width: 1\n   height: 2\ncount: 1\n", "f:6:1: …indent this line"},
 		{"---\n---\ndoor:\n  paint: red\n  a: b\n name: a", "f:6:1: …indent this line"},

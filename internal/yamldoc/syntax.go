@@ -51,11 +51,11 @@ func (r *Report) addSyntaxError(file, text string, err error) {
 	r.add(at, fmt.Sprintf("not valid YAML (%s): %s", message, cure))
 }
 
-// slipNear looks no further than the next line each way, since a block of text elsewhere may hold anything.
+// slipNear looks only around line, since a block of text elsewhere may hold anything.
 func slipNear(text string, line int) (offset int, cure string, found bool) {
 	isJSON, number := strings.HasPrefix(strings.TrimSpace(text), "{"), 0
 	for content := range strings.Lines(text) {
-		if number++; line-1 <= number && number <= line+1 {
+		if number++; line-2 <= number && number <= line+1 {
 			for _, slip := range slips {
 				if span := slip.pattern.FindStringSubmatchIndex(content); span != nil && (!isJSON || !slip.validJSON) {
 					return offset + span[2], slip.cure, true

@@ -20,7 +20,7 @@ templates:
     spec:
       containers:
         - name: pause
-          image: registry.k8s.io/pause:3.10
+          image: pause:3.10
           resources:
             requests: {cpu: 100m, memory: 500Mi}
 

@@ -41,7 +41,7 @@ templates:
       containers:
         - &pause
           name: pause
-          image: registry.k8s.io/pause:3.10
+          image: pause:3.10
           resources:
             requests: {cpu: 100m, memory: 128Mi}
   web:

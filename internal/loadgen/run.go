@@ -14,6 +14,7 @@ import (
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/runner"
+	"github.com/podstorm/podstorm/internal/scenario"
 )
 
 func runCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func runCommand() *cobra.Command {
 		Use:   "run PROFILE",
 		Short: "Run a built-in profile or a profile file, and plot the result",
 		Example: `  loadgen run quick
-  loadgen run basic --nodes 500,5000 --percentage 0,5,100 --rate 1000,max
+  loadgen run basic --pods 10000 --nodes 500,5000 --percentage 0,5,100 --rate 1000,max
   loadgen run my-profile.yaml --repeats 5 --out results/mine`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -35,6 +36,9 @@ func runCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if opts.Profile, err = loadChecked(args[0], overrides); err != nil {
 			return err
+		}
+		for _, shortfall := range scenario.Shortfalls(opts.Profile) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", shortfall)
 		}
 		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
 		dir, err := runner.Run(cmd.Context(), opts)

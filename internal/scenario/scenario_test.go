@@ -99,7 +99,7 @@ func TestBasicIsTheYardstick(t *testing.T) {
 		t.Errorf("nodes are %s, want %s", nodes, want)
 	}
 	spec, _ := json.Marshal(s.Storm.Pod(0).Spec)
-	if want := `{"containers":[{"name":"pause","image":"registry.k8s.io/pause:3.10","resources":{"requests":{"cpu":"100m","memory":"500Mi"}}}]}`; string(spec) != want {
+	if want := `{"containers":[{"name":"pause","image":"pause:3.10","resources":{"requests":{"cpu":"100m","memory":"500Mi"}}}]}`; string(spec) != want {
 		t.Errorf("pods are %s, want %s", spec, want)
 	}
 	if len(p.Workloads) != 1 || s.Storm.Len() != 50_000 || s.Storm.Warmup() != 0 || len(s.Placed) != 0 {

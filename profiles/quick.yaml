@@ -28,11 +28,11 @@ workloads:
   - template: web
 
 load:
-  pods: 6000 # at rate max
+  pods: 8000 # at rate max
   duration: 1s # at a fixed rate
   warmup: 100 # not measured: they open the connections
 
 sweep:
   nodes: [500, 2000, 5000]
   percentageOfNodesToScore: [5, 30, 100]
-  rate: [1000, max] # latency at 1,000 pods a second, throughput at max
+  rate: [2000, max] # latency at 2,000 pods a second, throughput at max

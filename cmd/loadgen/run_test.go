@@ -79,6 +79,19 @@ func TestCtrlCKeepsFinishedCells(t *testing.T) {
 	wantCells(t, filepath.Join(work, "out"), 1, 99)
 }
 
+func TestASuspendedRunSaysSo(t *testing.T) {
+	run := start(t, t.TempDir(), small("--rate", "5")...)
+	t.Parallel() // The others can run until its first line of progress.
+	run.await("measuring")
+	run.signal(syscall.SIGSTOP)
+	time.Sleep(3 * time.Second / 2)
+	run.signal(syscall.SIGCONT)
+	run.finish(cli.Invalid, "1 of 1 cells are invalid")
+	if out := run.stdout.String(); !strings.Contains(out, "loadgen itself did not run") {
+		t.Errorf("stdout:\n%s", out)
+	}
+}
+
 func TestNothingOutlivesAKilledRun(t *testing.T) {
 	run := start(t, t.TempDir(), small("--repeats", "2", "--rate", "max,1")...)
 	run.await("pods/s")

@@ -1,7 +1,6 @@
 package loadgen
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -42,9 +41,6 @@ func runCommand() *cobra.Command {
 		}
 		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
 		dir, err := runner.Run(cmd.Context(), opts)
-		if errors.Is(err, result.ErrExists) {
-			return cli.WithCode(cli.BadInput, err)
-		}
 		if dir == "" {
 			return err
 		}

@@ -151,9 +151,10 @@ func TestSaturation(t *testing.T) {
 		latency func(slot int) time.Duration
 		want    bool
 	}{
-		"quick":           {func(int) time.Duration { return 3 * ms }, false},
-		"slow but steady": {func(int) time.Duration { return 900 * ms }, false},
-		"5% too slow":     {func(slot int) time.Duration { return ms + time.Duration(slot)*ms/20 }, true},
+		"quick":                           {func(int) time.Duration { return 3 * ms }, false},
+		"slow but steady":                 {func(int) time.Duration { return 900 * ms }, false},
+		"5% too slow":                     {func(slot int) time.Duration { return ms + time.Duration(slot)*ms/20 }, true},
+		"every other pod jumps the queue": {func(slot int) time.Duration { return ms + time.Duration(slot%2*slot)*ms }, true},
 		"a stall that passes": {func(slot int) time.Duration {
 			if slot >= 1000 && slot < 2000 {
 				return time.Duration(2000-slot) * ms
@@ -164,6 +165,21 @@ func TestSaturation(t *testing.T) {
 		if got := fill(steady(numbered{pods: 4000}, tc.latency)).Saturated; got != tc.want {
 			t.Errorf("%s: saturated is %v", name, got)
 		}
+	}
+}
+
+func TestABacklogShowsThoughTheClusterFillsUp(t *testing.T) {
+	l := NewLedger(numbered{pods: 1000, mayWait: true})
+	for slot := range 1000 {
+		verdict := bound
+		if slot >= 800 {
+			verdict = unschedulable
+		}
+		l.offerAt(slot, time.Duration(slot)*ms, 0)
+		l.seeAt(slot, verdict, "", time.Duration(2*slot+1)*ms)
+	}
+	if !fill(l).Saturated {
+		t.Error("not saturated, at half the offered rate")
 	}
 }
 

@@ -34,7 +34,9 @@ const (
 // trace is one pod's way. Times are on the ledger's clock.
 type trace struct {
 	intended, sent, bound time.Duration
-	stamps                apiext.Stamps
+	// decided is when the pod was first bound or found unschedulable.
+	decided time.Duration
+	stamps  apiext.Stamps
 	// detail is the node of a bound pod, or why an unschedulable one waits.
 	detail unique.Handle[string]
 	state  state
@@ -104,6 +106,9 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 	l.move(slot, s.state)
 	if s.state == pending {
 		return
+	}
+	if t.decided == 0 {
+		t.decided = at
 	}
 	t.detail = unique.Make(s.detail)
 	if s.state == bound {

@@ -3,14 +3,15 @@ package measure
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-// backlogGrew says that pods arrived faster than they were bound. It compares
-// the quickest pod of the last tenth with that of the first: a stall that the
-// scheduler recovers from leaves both low, and a growing backlog does not.
+// backlogGrew says that pods arrived faster than they got a verdict. It compares
+// the shortest backlog of the last tenth with that of the first: a stall that
+// the scheduler recovers from leaves both low, and a growing backlog does not.
 func backlogGrew(traces []trace) bool {
 	if len(traces) == 0 {
 		return false
@@ -21,30 +22,25 @@ func backlogGrew(traces []trace) bool {
 	for lastStart > 0 && traces[lastStart-1].intended == traces[lastStart].intended {
 		lastStart--
 	}
-	early, earlyKnown := quickest(traces[:tenth])
-	late, lateKnown := quickest(traces[lastStart:])
-	if !lateKnown {
-		return false
-	}
-	if !earlyKnown {
-		early = 0
-	}
+	waits := drainTimes(traces)
 	span := traces[len(traces)-1].intended - traces[0].intended
-	return late-early > max(span/100, 50*time.Millisecond)
+	return slices.Min(waits[lastStart:])-slices.Min(waits[:tenth]) > max(span/100, 50*time.Millisecond)
 }
 
-// quickest is the lowest latency. A pod without a verdict is endlessly late,
-// and an unschedulable one says nothing about speed.
-func quickest(traces []trace) (latency time.Duration, known bool) {
-	latency = math.MaxInt64
+// drainTimes has, for each arrival, how long it took until that pod and all
+// before it had a verdict. A pod's own latency would not do: one of high
+// priority is quick whatever the backlog.
+func drainTimes(traces []trace) []time.Duration {
+	waits := make([]time.Duration, len(traces))
+	var drained time.Duration
 	for i := range traces {
 		t := &traces[i]
-		known = known || t.state != unschedulable
-		if t.state == bound {
-			latency = min(latency, t.bound-t.intended)
+		if drained = max(drained, t.decided); t.decided == 0 {
+			drained = math.MaxInt64
 		}
+		waits[i] = drained - t.intended
 	}
-	return latency, known
+	return waits
 }
 
 // maxGeneratorLagMs is the p99 past which the load was not the one that the profile asks for.

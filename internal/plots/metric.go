@@ -24,6 +24,8 @@ type reading struct {
 	spread result.Range
 	// saturated draws the marker hollow, and starred adds a star.
 	saturated, starred bool
+	// capped says that something other than the scheduler set the value.
+	capped bool
 }
 
 func throughput(rate sweep.Rate) metric {
@@ -33,7 +35,7 @@ func throughput(rate sweep.Rate) metric {
 		read: func(s result.Setting) (reading, bool) {
 			return reading{
 				value: s.PodsPerSecond, spread: s.PodsPerSecondRange,
-				saturated: s.Saturated && rate != sweep.Max, starred: s.Pods.Bound < s.Pods.Offered,
+				saturated: s.Saturated && rate != sweep.Max, starred: s.Pods.Bound < s.Pods.Offered, capped: s.CyclesLeftRoom(),
 			}, len(s.Valid) > 0
 		},
 	}

@@ -10,21 +10,32 @@ import (
 const (
 	defaultNote   = "The default percentage adapts to cluster size."
 	saturatedNote = "Saturated: pods arrived faster than they were bound."
+	cappedNote    = "Flat lines can be the harness's limit: at some points, cycles filled under half of the time."
 	neverNote     = "Never: the percentile falls among pods that were not bound."
 )
 
 // runCaveats go on every slide, since a slide travels without its report.
 func runCaveats(run result.Run, settings []result.Setting) []string {
 	var notes []string
-	present := 0
+	present, warned := 0, 0
+	var example string
 	for _, s := range settings {
 		present += len(s.Valid) + len(s.Invalid)
+		for _, cell := range s.Valid {
+			if len(cell.Warnings) > 0 {
+				warned, example = warned+1, cell.Warnings[0]
+			}
+		}
 	}
 	if present < len(run.Planned) {
 		notes = append(notes, fmt.Sprintf("Incomplete run: %s of %s.", human.Count(present), human.Plural(len(run.Planned), "cell")))
 	}
 	if len(run.Warnings) > 0 {
 		notes = append(notes, noteType.shorten("Warning: "+human.Clean(human.Sentence(run.Warnings...)), slideWidth))
+	}
+	if warned > 0 {
+		text := fmt.Sprintf("Warnings on %s of %s, such as: ", human.Count(warned), human.Plural(present, "cell"))
+		notes = append(notes, noteType.shorten(text+human.Clean(human.Sentence(example)), slideWidth))
 	}
 	return notes
 }
@@ -55,6 +66,7 @@ func (c sweepChart) notes() []string {
 	}
 	note(c.x.hasDefault() || c.across.hasDefault(), defaultNote)
 	note(c.has(isSaturated), saturatedNote)
+	note(c.has(func(d dot) bool { return d.capped }), cappedNote)
 	note(c.has(func(d dot) bool { return d.spread.High == result.Never }), neverNote)
 	note(c.has(func(d dot) bool { return d.starred }), c.metric.starred)
 	return notes

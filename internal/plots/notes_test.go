@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/result/resulttest"
 )
 
@@ -21,6 +22,24 @@ func TestEverySlideCarriesTheCaveatsOfItsRun(t *testing.T) {
 	for _, name := range []string{"throughput-by-percentage", "p99-by-percentage", "latency-by-percentile", "timeline"} {
 		if words := proofOf(named(t, slides, name)).words(); !strings.Contains(words, "Incomplete run: 3 of 4 cells. Warning: etcd is on tmpfs.") {
 			t.Errorf("%s says: %s", name, words)
+		}
+	}
+}
+
+func TestSlidesCarryTheWarningsAndLimitsOfTheirCells(t *testing.T) {
+	run := resulttest.Sweep{Percentages: []int{10, 20}}.Run()
+	settings, err := resulttest.Folder(t, run, nil).Settings()
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings[0].Valid[0].Warnings = []string{"the machine was busy"}
+	for busy, wantCapped := range map[float64]bool{0.4: true, 0.6: false} {
+		for i := range settings {
+			settings[i].Stages = []result.Stage{{Name: result.Cycle, MeanMs: 1000 * busy / settings[i].PodsPerSecond}}
+		}
+		words := proofOf(named(t, choose(run, settings), "throughput-by-percentage")).words()
+		if !strings.Contains(words, "Warnings on 1 of 2 cells, such as: the machine was busy") || strings.Contains(words, cappedNote) != wantCapped {
+			t.Errorf("with cycles for %v of the time: %s", busy, words)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 const mostListed = 3
 
 func footnotes(s result.Setting) []string {
-	return slices.Concat(invalidNotes(s), saturationNotes(s), unboundNotes(s), waitingNotes(s), sampleNotes(s), warningNotes(s))
+	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), waitingNotes(s), sampleNotes(s), warningNotes(s))
 }
 
 func invalidNotes(s result.Setting) []string {
@@ -45,6 +45,16 @@ func saturationNotes(s result.Setting) []string {
 		scope = fmt.Sprintf(" in %d of %d repeats", len(s.Valid)-len(steady), len(s.Valid))
 	}
 	return []string{"Saturated" + scope + ": pods arrived faster than they were bound, so latency measures the backlog and grows with the length of the storm."}
+}
+
+func rateNotes(s result.Setting) []string {
+	switch {
+	case s.CyclesLeftRoom():
+		return []string{"Scheduling cycles filled under half of the time: the API path, the machine or load.backlog set this rate. The cycle column compares the settings themselves."}
+	case s.Rate != sweep.Max && s.PodsPerSecond > 1.05*float64(s.Rate):
+		return []string{"Pods/s is above the offered rate because the pause after the last arrivals is not counted. Offer more pods."}
+	}
+	return nil
 }
 
 func unboundNotes(s result.Setting) []string {

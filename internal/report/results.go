@@ -40,6 +40,12 @@ func placeColumns() []settingColumn {
 			}
 			return human.Exact(math.Round(*s.NodesExamined))
 		}),
+		figures("cycle", func(s result.Setting) string {
+			if mean, known := s.CycleMs(); known {
+				return human.Latency(mean)
+			}
+			return absent
+		}),
 		figures("runs", func(s result.Setting) string {
 			if len(s.Valid) < s.Planned {
 				return fmt.Sprintf("%d/%d", len(s.Valid), s.Planned)

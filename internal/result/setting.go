@@ -50,6 +50,22 @@ func (s Setting) PercentileMs(percentile float64) float64 {
 	return PercentileMs(s.endToEnd, s.LatencyMs.NeverBound, percentile)
 }
 
+// CycleMs is the mean scheduling cycle, if the scheduler stamped it.
+func (s Setting) CycleMs() (mean float64, known bool) {
+	if i := slices.IndexFunc(s.Stages, func(stage Stage) bool { return stage.Name == Cycle }); i >= 0 {
+		return s.Stages[i].MeanMs, true
+	}
+	return 0, false
+}
+
+// CyclesLeftRoom says that at rate max, scheduling cycles filled under half of
+// the time, so something else set the rate. Failed attempts have no stamps,
+// which is why it answers only where all pods were bound.
+func (s Setting) CyclesLeftRoom() bool {
+	mean, known := s.CycleMs()
+	return known && s.Rate == sweep.Max && s.Pods.Bound == s.Pods.Offered && mean/1000*s.PodsPerSecond < 0.5
+}
+
 // SamplesNeeded is how many samples it takes before even the largest is 95%
 // sure to reach the true value of a percentile below 100.
 func SamplesNeeded(percentile float64) int64 {

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/podstorm/podstorm/internal/audit"
+	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -12,8 +13,9 @@ import (
 // audit judges the cell by what etcd holds, without asking fakeapi.
 func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	c.display.Phase("auditing")
-	if child := c.topology.child(etcdRole.Name); child != nil && child.Err() != nil {
-		c.invalidate("there is no audit, because etcd is gone")
+	// This gives up on a lost or frozen etcd sooner than a read would.
+	if _, err := etcd.Version(ctx, c.topology.etcd); err != nil {
+		c.invalidate("there is no audit: %v", err)
 		return
 	}
 	reader := journal.Reader{KV: c.topology.etcd, Prefix: c.topology.prefix}

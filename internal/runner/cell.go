@@ -35,6 +35,8 @@ type cellRun struct {
 	cell     result.Cell
 	// watchedTo is the version at which the ledger's watch ended.
 	watchedTo uint64
+	// paused is how long loadgen did not run during the storm.
+	paused time.Duration
 	// abort ends the cell early, for a reason that makes it invalid.
 	abort context.CancelCauseFunc
 	// trouble is the last error that fakeapi said it would try again after.
@@ -72,6 +74,7 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 	c.recordUsage(c.topology.monitor.Close())
 	c.topology.stopWriters()
 	h = c.ledger.Fill(&c.cell)
+	c.warnOfPauses()
 	c.audit(outer, mishap != nil)
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return c.cell, h, outer.Err()

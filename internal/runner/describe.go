@@ -2,12 +2,13 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"runtime"
+	"sync"
 	"time"
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 	etcdversion "go.etcd.io/etcd/api/v3/version"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/cli"
@@ -30,25 +31,20 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 		Machine:       machine.Describe(s.group.Dir()),
 		Planned:       s.Profile.Cells(),
 	}
-	var both errgroup.Group
+	var both sync.WaitGroup
+	var etcdErr, natsErr error
 	if len(s.Services.Etcd) > 0 {
 		run.Machine.Filesystem = ""
-		both.Go(func() (err error) {
-			run.Versions.Etcd, err = etcdVersion(ctx, s.Services.Etcd)
-			return err
-		})
+		both.Go(func() { run.Versions.Etcd, etcdErr = etcdVersion(ctx, s.Services.Etcd) })
 	}
 	if s.Services.NATS != "" {
-		both.Go(func() (err error) {
-			run.Versions.NATS, err = natsVersion(ctx, s.Services.NATS)
-			return err
-		})
+		both.Go(func() { run.Versions.NATS, natsErr = natsVersion(ctx, s.Services.NATS) })
 	}
 	if filesystem := run.Machine.Filesystem; filesystem == "tmpfs" || filesystem == "ramfs" {
 		run.Warnings = append(run.Warnings, "etcd's data is on "+filesystem+", where fsync costs nothing: set TMPDIR to a folder on a disk for figures that include it")
 	}
-	err := both.Wait()
-	return run, err
+	both.Wait()
+	return run, errors.Join(etcdErr, natsErr)
 }
 
 func etcdVersion(ctx context.Context, endpoints []string) (string, error) {

@@ -25,7 +25,9 @@ func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) 
 const (
 	lookInterval = 100 * time.Millisecond
 	// longestPause is how long the coordinator may not run before its clock readings mean nothing.
-	longestPause = 2 * time.Second
+	longestPause = time.Second
+	// shortestPause is more than a busy machine makes a ticker late.
+	shortestPause = 150 * time.Millisecond
 )
 
 // supervise shows progress, and fails if there is none or if this process was held up.
@@ -39,8 +41,11 @@ func (c *cellRun) supervise(ctx context.Context) error {
 		case <-ticker.C:
 		case <-ctx.Done():
 		}
-		if pause := time.Since(lastLook); pause > longestPause {
+		switch pause := time.Since(lastLook) - lookInterval; {
+		case pause > longestPause:
 			return fmt.Errorf("loadgen itself did not run for %.1f s: it was suspended, or the machine is overloaded", pause.Seconds())
+		case pause > shortestPause:
+			c.paused += pause
 		}
 		if ctx.Err() != nil {
 			return nil
@@ -54,6 +59,13 @@ func (c *cellRun) supervise(ctx context.Context) error {
 		if lastLook.Sub(lastProgress) > timeout {
 			return c.withTrouble(stalled(tally, timeout))
 		}
+	}
+}
+
+// warnOfPauses matters most at rate max, which has no schedule to fall behind.
+func (c *cellRun) warnOfPauses() {
+	if c.paused.Seconds() > c.cell.Seconds/20 {
+		c.cell.Warnings = append(c.cell.Warnings, "loadgen itself did not run for over 5% of the storm: it was suspended, or the machine is overloaded")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/progress"
@@ -74,7 +75,11 @@ func (s *sweepRun) createFolder(ctx context.Context) (*result.Writer, error) {
 	if s.Out == "" {
 		return result.CreateUnder(resultsDir, run, resolved)
 	}
-	return result.Create(s.Out, run, resolved)
+	writer, err := result.Create(s.Out, run, resolved)
+	if err != nil {
+		return nil, cli.WithCode(cli.BadInput, fmt.Errorf("--out: %w", err))
+	}
+	return writer, nil
 }
 
 func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) (finished int, err error) {

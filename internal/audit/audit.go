@@ -27,6 +27,8 @@ type Evidence struct {
 	CutShort bool
 	// Placed says whether a pod belongs to the cluster as it was before the storm.
 	Placed func(namespace, name string) bool
+	// Unchecked says what the scheduler of that name does not enforce. If nil, all enforce everything.
+	Unchecked func(schedulerName string) Unchecked
 }
 
 // Offer is a pod of the storm.

@@ -7,6 +7,8 @@ type Report struct {
 	Violations int
 	// Findings are the first few violations of each kind, in the order found.
 	Findings []Finding
+	// Preempted counts the pods that a scheduler deleted to make room for others.
+	Preempted int
 }
 
 // Finding is one violation.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/engine/internal/nodeselector"
 )
 
 var (
@@ -20,14 +21,7 @@ var (
 // nodeAffinity applies spec.nodeSelector and spec.affinity.nodeAffinity.
 type nodeAffinity struct {
 	cluster  *cluster.Cluster
-	required requiredNodes
-}
-
-// requiredNodes matches the nodes that a pod's selector and required affinity allow.
-type requiredNodes struct {
-	selector nodeTerm
-	hasTerms bool
-	terms    []nodeTerm // alternatives
+	required nodeselector.Required
 }
 
 func newNodeAffinity(c *cluster.Cluster) engine.Plugin { return &nodeAffinity{cluster: c} }
@@ -39,12 +33,9 @@ func (p *nodeAffinity) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 	if len(selector) == 0 && affinity == nil {
 		return nil, engine.Skip()
 	}
-	p.required = requiredNodes{selector: compileNodeSelector(p.cluster, selector), hasTerms: affinity != nil}
+	p.required = nodeselector.Compile(p.cluster, selector, affinity)
 	if affinity == nil {
 		return nil, nil
-	}
-	for _, term := range affinity.NodeSelectorTerms {
-		p.required.terms = append(p.required.terms, compileTerm(p.cluster, term))
 	}
 	names, pinned := pinnedNodes(affinity.NodeSelectorTerms)
 	if pinned && len(names) == 0 {
@@ -55,7 +46,7 @@ func (p *nodeAffinity) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 
 func (p *nodeAffinity) Filter(_ *cluster.Pod, batch *engine.Batch) {
 	for i, node := range batch.Nodes {
-		if !p.required.matches(node) {
+		if !p.required.Matches(node) {
 			batch.Reject(i, wrongLabels)
 		}
 	}
@@ -67,9 +58,9 @@ func (*nodeAffinity) PreScore(pod *cluster.Pod, _ []cluster.NodeID) *engine.Stat
 
 func (p *nodeAffinity) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
 	for _, preferred := range nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution {
-		term := compileTerm(p.cluster, preferred.Preference)
+		term := nodeselector.CompileTerm(p.cluster, preferred.Preference)
 		for i, node := range nodes {
-			if term.matches(node) {
+			if term.Matches(node) {
 				scores[i] += int64(preferred.Weight)
 			}
 		}
@@ -89,18 +80,6 @@ func (*nodeAffinity) Helps(pod *cluster.Pod, event engine.Event) bool {
 		matches, _ := required.Match(node) // a malformed term matches nothing
 		return matches
 	})
-}
-
-func (r *requiredNodes) matches(node cluster.NodeID) bool {
-	if !r.selector.matches(node) {
-		return false
-	}
-	for i := range r.terms {
-		if r.terms[i].matches(node) {
-			return true
-		}
-	}
-	return !r.hasTerms
 }
 
 func nodeAffinityOf(pod *cluster.Pod) corev1.NodeAffinity {

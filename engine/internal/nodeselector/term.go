@@ -1,4 +1,6 @@
-package plugins
+// Package nodeselector matches nodes against selectors compiled to the cluster's interned labels.
+// What it compiles is valid until a node changes.
+package nodeselector
 
 import (
 	"slices"
@@ -10,9 +12,8 @@ import (
 	"github.com/podstorm/podstorm/engine/cluster"
 )
 
-// nodeTerm is a conjunction of requirements, compiled against the cluster's
-// interned labels. It is valid until a node changes.
-type nodeTerm struct {
+// Term is a conjunction of requirements.
+type Term struct {
 	labels []labelRequirement
 	names  []nameRequirement
 	never  bool // empty or malformed
@@ -30,16 +31,17 @@ type nameRequirement struct {
 	equal bool
 }
 
-func compileNodeSelector(c *cluster.Cluster, selector map[string]string) nodeTerm {
-	var term nodeTerm
+func compileLabels(c *cluster.Cluster, selector map[string]string) Term {
+	var term Term
 	for key, value := range selector {
 		term.addLabel(c, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}})
 	}
 	return term
 }
 
-func compileTerm(c *cluster.Cluster, source corev1.NodeSelectorTerm) nodeTerm {
-	term := nodeTerm{never: len(source.MatchExpressions)+len(source.MatchFields) == 0}
+// CompileTerm compiles a term. An empty or malformed one matches nothing.
+func CompileTerm(c *cluster.Cluster, source corev1.NodeSelectorTerm) Term {
+	term := Term{never: len(source.MatchExpressions)+len(source.MatchFields) == 0}
 	for _, requirement := range source.MatchExpressions {
 		term.addLabel(c, requirement)
 	}
@@ -49,7 +51,7 @@ func compileTerm(c *cluster.Cluster, source corev1.NodeSelectorTerm) nodeTerm {
 	return term
 }
 
-func (t *nodeTerm) addLabel(c *cluster.Cluster, source corev1.NodeSelectorRequirement) {
+func (t *Term) addLabel(c *cluster.Cluster, source corev1.NodeSelectorRequirement) {
 	r := labelRequirement{label: c.Label(source.Key), operator: source.Operator}
 	valid := false
 	switch source.Operator {
@@ -71,7 +73,7 @@ func (t *nodeTerm) addLabel(c *cluster.Cluster, source corev1.NodeSelectorRequir
 	t.labels, t.never = append(t.labels, r), t.never || !valid
 }
 
-func (t *nodeTerm) addField(c *cluster.Cluster, source corev1.NodeSelectorRequirement) {
+func (t *Term) addField(c *cluster.Cluster, source corev1.NodeSelectorRequirement) {
 	equal := source.Operator == corev1.NodeSelectorOpIn
 	if source.Key != metav1.ObjectNameField || len(source.Values) != 1 || !equal && source.Operator != corev1.NodeSelectorOpNotIn {
 		t.never = true
@@ -81,7 +83,8 @@ func (t *nodeTerm) addField(c *cluster.Cluster, source corev1.NodeSelectorRequir
 	t.names = append(t.names, nameRequirement{node, equal})
 }
 
-func (t *nodeTerm) matches(node cluster.NodeID) bool {
+// Matches reports whether the node meets every requirement.
+func (t *Term) Matches(node cluster.NodeID) bool {
 	for i := range t.labels {
 		if !t.labels[i].matches(node) {
 			return false

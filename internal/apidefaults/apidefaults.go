@@ -3,9 +3,44 @@
 package apidefaults
 
 import (
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime"
 )
+
+// Object defaults a node, a pod or an object of a supporting kind, and leaves any other as it is.
+func Object(object runtime.Object) {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		Pod(o)
+	case *corev1.Node:
+		Node(o)
+	case *corev1.Namespace:
+		namespace(o)
+	case *schedulingv1.PriorityClass:
+		fillPointer(&o.PreemptionPolicy, corev1.PreemptLowerPriority)
+	case *storagev1.StorageClass:
+		storageClass(o)
+	case *storagev1.CSIDriver:
+		csiDriver(&o.Spec)
+	case *corev1.PersistentVolume:
+		persistentVolume(o)
+	case *corev1.PersistentVolumeClaim:
+		claim(o)
+	case *corev1.Service:
+		service(&o.Spec)
+	case *corev1.ReplicationController:
+		replicationController(o)
+	case *appsv1.ReplicaSet:
+		fillPointer(&o.Spec.Replicas, 1)
+		podSpec(&o.Spec.Template.Spec)
+	case *appsv1.StatefulSet:
+		statefulSet(&o.Spec)
+	}
+}
 
 // Node defaults a node. It does not add the not-ready taint.
 func Node(node *corev1.Node) {
@@ -16,8 +51,7 @@ func Node(node *corev1.Node) {
 	}
 }
 
-// Namespace defaults a namespace.
-func Namespace(namespace *corev1.Namespace) {
+func namespace(namespace *corev1.Namespace) {
 	fill(&namespace.Status.Phase, corev1.NamespaceActive)
 	if namespace.Name == "" {
 		return

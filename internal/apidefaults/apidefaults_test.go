@@ -21,6 +21,7 @@ func TestDefaultsAsKubeAPIServerDoes(t *testing.T) {
 			switch c.Resource {
 			case "pods":
 				compare(t, c, Pod, func(pod, stored *corev1.Pod) {
+					_ = Priority(pod, nil)
 					pod.Status.Phase, pod.Status.QOSClass = corev1.PodPending, QOSClass(pod)
 					for i := range stored.Status.Conditions {
 						stored.Status.Conditions[i].LastTransitionTime = metav1.Time{}
@@ -29,7 +30,7 @@ func TestDefaultsAsKubeAPIServerDoes(t *testing.T) {
 			case "nodes":
 				compare(t, c, Node, func(_, _ *corev1.Node) {})
 			case "namespaces":
-				compare(t, c, Namespace, func(namespace, _ *corev1.Namespace) {
+				compare(t, c, namespace, func(namespace, _ *corev1.Namespace) {
 					namespace.Spec.Finalizers = []corev1.FinalizerName{corev1.FinalizerKubernetes}
 				})
 			}

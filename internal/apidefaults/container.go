@@ -6,19 +6,24 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func container(c *corev1.Container, hostNetwork bool) {
+// containerOfPod sets the defaults that a template's container does not get.
+func containerOfPod(c *corev1.Container, hostNetwork bool) {
+	fillAmounts(&c.Resources.Requests, c.Resources.Limits, func(corev1.ResourceName) bool { return true })
+	if hostNetwork {
+		for i := range c.Ports {
+			fill(&c.Ports[i].HostPort, c.Ports[i].ContainerPort)
+		}
+	}
+}
+
+func container(c *corev1.Container) {
 	fill(&c.ImagePullPolicy, pullPolicy(c.Image))
 	fill(&c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 	fill(&c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
 	roundUp(c.Resources.Limits)
 	roundUp(c.Resources.Requests)
-	fillAmounts(&c.Resources.Requests, c.Resources.Limits, func(corev1.ResourceName) bool { return true })
 	for i := range c.Ports {
-		port := &c.Ports[i]
-		fill(&port.Protocol, corev1.ProtocolTCP)
-		if hostNetwork {
-			fill(&port.HostPort, port.ContainerPort)
-		}
+		fill(&c.Ports[i].Protocol, corev1.ProtocolTCP)
 	}
 	for _, variable := range c.Env {
 		if variable.ValueFrom != nil {

@@ -9,27 +9,19 @@ import (
 
 const nodeOutageTolerationSeconds = 300
 
-// Pod defaults a pod. A pod that names a priority class keeps its priority
-// unset. Of the status, only a gated pod's PodScheduled condition is set.
+// Pod defaults a pod, but for what Priority sets. Of the status, only a gated
+// pod's PodScheduled condition is set.
 func Pod(pod *corev1.Pod) {
 	spec := &pod.Spec
-	specFields(spec)
+	podSpec(spec)
+	fillPointer(&spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
-			container(&containers[i], spec.HostNetwork)
+			containerOfPod(&containers[i], spec.HostNetwork)
 		}
 	}
-	dropRestartRules(spec)
-	for i := range spec.Volumes {
-		volume(&spec.Volumes[i].VolumeSource)
-	}
-	roundUp(spec.Overhead)
 	podLevelResources(pod)
 	tolerateNodeOutages(spec)
-	if spec.PriorityClassName == "" {
-		fillPointer(&spec.Priority, 0)
-		fillPointer(&spec.PreemptionPolicy, corev1.PreemptLowerPriority)
-	}
 	// A stored pod keeps the selectors of its creation, whatever its labels become.
 	if pod.ResourceVersion == "" {
 		mergeLabelKeys(pod)
@@ -37,14 +29,24 @@ func Pod(pod *corev1.Pod) {
 	markGated(pod)
 }
 
-func specFields(spec *corev1.PodSpec) {
+// podSpec sets the defaults that a pod shares with a template.
+func podSpec(spec *corev1.PodSpec) {
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range containers {
+			container(&containers[i])
+		}
+	}
+	dropRestartRules(spec)
+	for i := range spec.Volumes {
+		volume(&spec.Volumes[i].VolumeSource)
+	}
+	roundUp(spec.Overhead)
 	fill(&spec.DNSPolicy, corev1.DNSClusterFirst)
 	fill(&spec.RestartPolicy, corev1.RestartPolicyAlways)
 	fill(&spec.SchedulerName, corev1.DefaultSchedulerName)
 	fill(&spec.ServiceAccountName, spec.DeprecatedServiceAccount)
 	spec.DeprecatedServiceAccount = spec.ServiceAccountName
 	fillPointer(&spec.SecurityContext, corev1.PodSecurityContext{})
-	fillPointer(&spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
 	fillPointer(&spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
 	if *spec.TerminationGracePeriodSeconds < 0 {
 		*spec.TerminationGracePeriodSeconds = 1

@@ -20,10 +20,7 @@ func volume(v *corev1.VolumeSource) {
 	case v.Projected != nil:
 		projected(v.Projected)
 	case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
-		claim := &v.Ephemeral.VolumeClaimTemplate.Spec
-		fillPointer(&claim.VolumeMode, corev1.PersistentVolumeFilesystem)
-		roundUp(claim.Resources.Limits)
-		roundUp(claim.Resources.Requests)
+		claimSpec(&v.Ephemeral.VolumeClaimTemplate.Spec)
 	default:
 		inTreeDisk(v)
 	}

@@ -30,19 +30,23 @@ func (c *checker) affinity(at path, affinity *corev1.Affinity) {
 
 func (c *checker) nodeAffinity(at path, rules *corev1.NodeAffinity) {
 	if selector := rules.RequiredDuringSchedulingIgnoredDuringExecution; selector != nil {
-		terms := at.child(requiredRules).child("nodeSelectorTerms")
-		if len(selector.NodeSelectorTerms) == 0 {
-			c.required(terms, "must have at least one node selector term")
-		}
-		for i, term := range selector.NodeSelectorTerms {
-			c.nodeTerm(terms.index(i), term)
-			c.nodeTermValues(terms.index(i), term)
-		}
+		c.nodeSelector(at.child(requiredRules), selector)
 	}
 	for i, preferred := range rules.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := at.child(preferredRules).index(i)
 		c.weight(at.child("weight"), preferred.Weight)
 		c.nodeTerm(at.child("preference"), preferred.Preference)
+	}
+}
+
+func (c *checker) nodeSelector(at path, selector *corev1.NodeSelector) {
+	terms := at.child("nodeSelectorTerms")
+	if len(selector.NodeSelectorTerms) == 0 {
+		c.required(terms, "must have at least one node selector term")
+	}
+	for i, term := range selector.NodeSelectorTerms {
+		c.nodeTerm(terms.index(i), term)
+		c.nodeTermValues(terms.index(i), term)
 	}
 }
 

@@ -53,7 +53,7 @@ func judge(t *testing.T, c apitest.Case) field.ErrorList {
 		return Node(node)
 	case "namespaces":
 		namespace := apitest.Decode[corev1.Namespace](t, c.Create)
-		apidefaults.Namespace(namespace)
+		apidefaults.Object(namespace)
 		return Namespace(namespace)
 	}
 	pod := apitest.Decode[corev1.Pod](t, c.Create)

@@ -13,7 +13,7 @@ import (
 // Namespace validates a namespace.
 func Namespace(namespace *corev1.Namespace) field.ErrorList {
 	return validate(func(c *checker) {
-		c.add(apimachineryvalidation.ValidateObjectMeta(&namespace.ObjectMeta, false, apimachineryvalidation.ValidateNamespaceName, c.root("metadata").Path)...)
+		c.namedMetadata(&namespace.ObjectMeta, false, apimachineryvalidation.ValidateNamespaceName)
 		for _, finalizer := range namespace.Spec.Finalizers {
 			c.labelKey(c.root("spec").child("finalizers"), string(finalizer))
 		}

@@ -87,9 +87,16 @@ func (c *checker) labels(at path, labels map[string]string) {
 // metadata checks an object whose name is a DNS subdomain.
 func (c *checker) metadata(meta *metav1.ObjectMeta, namespaced bool) {
 	if !isPlainMetadata(meta, namespaced) {
-		c.add(apimachineryvalidation.ValidateObjectMeta(meta, namespaced, apimachineryvalidation.NameIsDNSSubdomain, c.root("metadata").Path)...)
+		c.namedMetadata(meta, namespaced, apimachineryvalidation.NameIsDNSSubdomain)
 	}
 }
+
+func (c *checker) namedMetadata(meta *metav1.ObjectMeta, namespaced bool, checkName apimachineryvalidation.ValidateNameFunc) {
+	c.add(apimachineryvalidation.ValidateObjectMeta(meta, namespaced, checkName, c.root("metadata").Path)...)
+}
+
+// pathSegmentName is the rule for the kinds that have none of their own.
+func pathSegmentName(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 
 // isPlainMetadata says that meta is valid, and uses only the common fields.
 func isPlainMetadata(meta *metav1.ObjectMeta, namespaced bool) bool {

@@ -21,7 +21,7 @@ var namespaces = &Resource{
 	ShortNames:   []string{"ns"},
 	fields:       map[string]fieldReader{"status.phase": stringField[corev1.Namespace]("status.phase")},
 	rules: rulesFor[corev1.Namespace, *corev1.Namespace]{
-		Default: apidefaults.Namespace,
+		Default: func(namespace *corev1.Namespace) { apidefaults.Object(namespace) },
 		Admit: func(namespace *corev1.Namespace) error {
 			namespace.Status = corev1.NamespaceStatus{Phase: corev1.NamespaceActive}
 			return nil

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,8 +37,8 @@ var pods = &Resource{
 }
 
 func admitPod(pod *corev1.Pod) error {
-	if class := pod.Spec.PriorityClassName; class != "" && pod.Spec.Priority == nil {
-		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, fmt.Errorf("no PriorityClass with name %s was found", class))
+	if err := apidefaults.Priority(pod, nil); err != nil {
+		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, err)
 	}
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: apidefaults.QOSClass(pod)}
 	if len(pod.Spec.SchedulingGates) > 0 {

@@ -1,0 +1,58 @@
+package apivalidation
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Object validates a node, a pod or an object of a supporting kind that is
+// being created. It finds no fault with any other.
+func Object(object runtime.Object) field.ErrorList {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return Pod(o)
+	case *corev1.Node:
+		return Node(o)
+	case *corev1.Namespace:
+		return Namespace(o)
+	}
+	return validate(func(c *checker) { c.supporting(object) })
+}
+
+func (c *checker) supporting(object runtime.Object) {
+	switch o := object.(type) {
+	case *schedulingv1.PriorityClass:
+		c.priorityClass(o)
+	case *storagev1.StorageClass:
+		c.storageClass(o)
+	case *storagev1.CSIDriver:
+		c.metadata(&o.ObjectMeta, false)
+	case *storagev1.CSINode:
+		c.csiNode(o)
+	case *storagev1.CSIStorageCapacity:
+		c.storageCapacity(o)
+	case *storagev1.VolumeAttachment:
+		c.attachment(o)
+	case *corev1.PersistentVolume:
+		c.persistentVolume(o)
+	case *corev1.PersistentVolumeClaim:
+		c.metadata(&o.ObjectMeta, true)
+		c.claimSpec(c.root("spec"), &o.Spec)
+	case *corev1.Service:
+		c.service(o)
+	case *corev1.ReplicationController:
+		c.replicationController(o)
+	case *appsv1.ReplicaSet:
+		c.metadata(&o.ObjectMeta, true)
+		c.replicated("deployment", o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template)
+	case *appsv1.StatefulSet:
+		c.statefulSet(o)
+	case *policyv1.PodDisruptionBudget:
+		c.budget(o)
+	}
+}

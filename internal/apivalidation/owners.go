@@ -1,0 +1,62 @@
+package apivalidation
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apimachineryvalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+const selectorMismatch = "`selector` does not match template `labels`"
+
+func (c *checker) service(service *corev1.Service) {
+	c.namedMetadata(&service.ObjectMeta, true, apimachineryvalidation.NameIsDNS1035Label)
+	at, spec := c.root("spec"), &service.Spec
+	if len(spec.Ports) == 0 && spec.ClusterIP != corev1.ClusterIPNone && spec.Type != corev1.ServiceTypeExternalName {
+		c.required(at.child("ports"), "")
+	}
+	c.labels(at.child("selector"), spec.Selector)
+}
+
+func (c *checker) replicationController(controller *corev1.ReplicationController) {
+	c.metadata(&controller.ObjectMeta, true)
+	at, spec := c.root("spec"), &controller.Spec
+	c.notNegative(at.child("replicas"), spec.Replicas)
+	if len(spec.Selector) == 0 {
+		c.required(at.child("selector"), "")
+	}
+	if spec.Template == nil {
+		c.required(at.child("template"), "")
+		return
+	}
+	c.template(at.child("template"), spec.Template, labels.SelectorFromValidatedSet(spec.Selector))
+}
+
+func (c *checker) statefulSet(set *appsv1.StatefulSet) {
+	c.namedMetadata(&set.ObjectMeta, true, apimachineryvalidation.NameIsDNSLabel)
+	c.replicated("statefulset", set.Spec.Replicas, set.Spec.Selector, &set.Spec.Template)
+}
+
+// replicated checks the spec of a controller of pods. Its kind is as the server's message has it.
+func (c *checker) replicated(kind string, replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
+	at := c.root("spec")
+	c.notNegative(at.child("replicas"), replicas)
+	c.labelSelector(at.child("selector"), selector)
+	if selector == nil {
+		c.required(at.child("selector"), "")
+	} else if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		invalid(c, at.child("selector"), selector, "empty selector is invalid for "+kind)
+	}
+	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil {
+		c.template(at.child("template"), template, parsed)
+	}
+}
+
+// template leaves the spec to be checked in the pods that are made from it.
+func (c *checker) template(at path, template *corev1.PodTemplateSpec, selector labels.Selector) {
+	c.labels(at.child("labels"), template.Labels)
+	if !selector.Matches(labels.Set(template.Labels)) {
+		invalid(c, at.child("metadata").child("labels"), template.Labels, selectorMismatch)
+	}
+}

@@ -15,7 +15,7 @@ const (
 	BatchResource = "bindingbatches"
 	BatchPath     = GroupPath + "/" + BatchResource
 
-	// MaxBatch is the most bindings that one request may carry.
+	// MaxBatch is the most items that one request may carry.
 	MaxBatch = 1000
 )
 
@@ -34,7 +34,7 @@ type Binding struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
-// BatchResult answers a BindingBatch. Every item that it does not list is committed.
+// BatchResult answers a batch. Every item that it does not list is committed.
 type BatchResult struct {
 	Refused []Refusal `json:"refused,omitempty"`
 }

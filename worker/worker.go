@@ -46,7 +46,7 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	ctx = klog.NewContext(ctx, logr.FromSlogHandler(log.Handler()))
 
-	settings, err := schedconfig.Resolve(opts.Config)
+	settings, err := schedconfig.Resolve(opts.Config, schedconfig.Host{Plugins: opts.Plugins})
 	if err != nil {
 		return err
 	}
@@ -94,10 +94,6 @@ func unlessEnded(ctx context.Context, err error) error {
 }
 
 func newScheduler(opts Options, settings schedconfig.Settings, out engine.Output) (*engine.Scheduler, error) {
-	for i := range settings.Profiles {
-		profile := &settings.Profiles[i]
-		profile.Plugins = append(profile.Plugins, opts.Plugins...)
-	}
 	return engine.New(engine.Config{
 		Profiles:       settings.Profiles,
 		InitialBackoff: settings.InitialBackoff,

@@ -32,3 +32,6 @@ func skipUnless(needed bool) *engine.Status {
 func opened(event engine.Event, passes func(*corev1.Node) bool) bool {
 	return passes(event.Node) && (event.OldNode == nil || !passes(event.OldNode))
 }
+
+// VolumeWriter is how VolumeBinding reaches the API server.
+type VolumeWriter = any

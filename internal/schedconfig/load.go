@@ -15,18 +15,37 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// Load reads a YAML or JSON file strictly, whether or not the engine honours
-// its settings. Its error gives every problem with its place in the file.
-func Load(path string) (*configv1.KubeSchedulerConfiguration, error) {
-	return load(path, func(*configv1.KubeSchedulerConfiguration) []problem { return nil })
-}
+// Load reads a YAML or JSON file as Decode does. Its error gives every problem with its place in the file.
+func Load(path string) (*configv1.KubeSchedulerConfiguration, error) { return load(path, Decode) }
 
-// LoadHonoured is Load for the engine: it also reports whatever Resolve would refuse.
+// LoadHonoured reads a YAML or JSON file as DecodeHonoured does.
 func LoadHonoured(path string) (*configv1.KubeSchedulerConfiguration, error) {
-	return load(path, func(config *configv1.KubeSchedulerConfiguration) []problem { return resolve(config).problems })
+	return load(path, DecodeHonoured)
 }
 
-func load(path string, check func(*configv1.KubeSchedulerConfiguration) []problem) (*configv1.KubeSchedulerConfiguration, error) {
+// Decode reads a configuration strictly, whether or not the engine honours its
+// settings, and reports problems to root. It fills in an omitted apiVersion and kind.
+func Decode(root yamldoc.Value) *configv1.KubeSchedulerConfiguration {
+	config := new(configv1.KubeSchedulerConfiguration)
+	if !isAnotherKind(root) {
+		root.Decode(config)
+		expect(root.Key("apiVersion"), configv1.SchemeGroupVersion.String())
+	}
+	expect(root.Key("kind"), kind)
+	config.APIVersion, config.Kind = configv1.SchemeGroupVersion.String(), kind
+	return config
+}
+
+// DecodeHonoured is Decode for the engine with its built-in plugins: it also reports whatever Resolve would refuse.
+func DecodeHonoured(root yamldoc.Value) *configv1.KubeSchedulerConfiguration {
+	config := Decode(root)
+	for _, p := range resolve(config).problems {
+		root.At(p.field).Problemf("%s", p.text)
+	}
+	return config
+}
+
+func load(path string, decode func(yamldoc.Value) *configv1.KubeSchedulerConfiguration) (*configv1.KubeSchedulerConfiguration, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
 		return nil, err
@@ -43,15 +62,12 @@ func load(path string, check func(*configv1.KubeSchedulerConfiguration) []proble
 		documents[1].Problemf("a second YAML document starts here: keep only the %s", kind)
 	}
 
-	config, root := new(configv1.KubeSchedulerConfiguration), documents[0]
+	root := documents[0]
+	config := decode(root)
 	if !isAnotherKind(root) {
-		root.Decode(config)
-		expect(root.Key("apiVersion"), configv1.SchemeGroupVersion.String())
-		for _, p := range check(config) {
-			root.At(p.field).Problemf("%s", p.text)
-		}
+		require(root.Key("apiVersion"), config.APIVersion)
+		require(root.Key("kind"), config.Kind)
 	}
-	expect(root.Key("kind"), kind)
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
@@ -64,11 +80,14 @@ func isAnotherKind(root yamldoc.Value) bool {
 	return found != "" && found != kind
 }
 
-func expect(value yamldoc.Value, want string) {
-	switch {
-	case !value.Exists():
+func require(value yamldoc.Value, want string) {
+	if !value.Exists() {
 		value.Problemf("is missing: set it to %s", want)
-	case value.Text() != want:
+	}
+}
+
+func expect(value yamldoc.Value, want string) {
+	if value.Exists() && value.Text() != want {
 		value.Problemf("is %q: use %s", value.Text(), want)
 	}
 }

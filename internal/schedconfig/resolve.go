@@ -30,15 +30,39 @@ type Settings struct {
 	Burst int
 	// Warnings name the settings that have no effect. None of them would change a placement.
 	Warnings []string
+
+	unchecked map[string]Unchecked
+}
+
+// Unchecked is what a profile lets a pod get away with, which an audit must not hold against it.
+type Unchecked struct {
+	// Filters names the built-in filter plugins that are off.
+	Filters []string
+	// IgnoredResources and IgnoredResourceGroups are NodeResourcesFit's.
+	IgnoredResources, IgnoredResourceGroups []string
+}
+
+// Unchecked returns what the named profile does not enforce.
+func (s Settings) Unchecked(schedulerName string) Unchecked { return s.unchecked[schedulerName] }
+
+// Host is what the program that runs the engine adds to a configuration.
+type Host struct {
+	// Volumes is nil where nothing is bound.
+	Volumes plugins.VolumeWriter
+	// Plugins are the caller's own. They follow the default ones in every profile, unless it says otherwise.
+	Plugins []engine.PluginSpec
 }
 
 // Resolve applies defaults to config, which may be nil. Its error lists every
 // invalid setting, and every one that would change placements but is not honoured.
-func Resolve(config *configv1.KubeSchedulerConfiguration) (Settings, error) {
+func Resolve(config *configv1.KubeSchedulerConfiguration, host Host) (Settings, error) {
 	if config == nil {
 		config = &configv1.KubeSchedulerConfiguration{}
 	}
 	r := resolve(config)
+	for i := range r.Profiles {
+		r.Profiles[i].Plugins = append(r.Profiles[i].Plugins, host.Plugins...)
+	}
 	var refusals []error
 	for _, p := range r.problems {
 		refusals = append(refusals, errors.New(p.field+": "+p.text))

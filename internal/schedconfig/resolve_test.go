@@ -26,7 +26,7 @@ func resolveText(t *testing.T, text string) (schedconfig.Settings, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return schedconfig.Resolve(config)
+	return schedconfig.Resolve(config, schedconfig.Host{})
 }
 
 type outcome int

@@ -7,8 +7,11 @@ package cluster
 
 import (
 	"maps"
+	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // NodeID indexes the per-node arrays. It is reused once its node and that node's pods are gone.
@@ -17,7 +20,7 @@ type NodeID int32
 // NoNode is the NodeID of a pod that is not placed.
 const NoNode NodeID = -1
 
-// Cluster holds nodes and placed pods.
+// Cluster holds nodes, placed and nominated pods, and supporting objects.
 type Cluster struct {
 	slots  []slot
 	byName map[string]NodeID
@@ -30,6 +33,10 @@ type Cluster struct {
 	resources map[corev1.ResourceName]*Resource
 	labels    map[string]*Label
 
+	priorities  priorities
+	nominations map[types.UID]NodeID
+	stores      map[reflect.Type]*store
+
 	shapes    shapeCache
 	observers []Observer
 }
@@ -37,9 +44,10 @@ type Cluster struct {
 // slot outlives or precedes its node (object is nil) while pods name that
 // node, because nodes and pods arrive on separate watches.
 type slot struct {
-	name   string
-	object *corev1.Node
-	pods   []*Pod
+	name     string
+	object   *corev1.Node
+	pods     []*Pod
+	nominees []*Pod
 }
 
 // Census counts what is rare in most clusters, so that a plugin can tell when it has nothing to do.
@@ -56,6 +64,9 @@ func New() *Cluster {
 		taints:    newTaints(),
 		resources: map[corev1.ResourceName]*Resource{},
 		labels:    map[string]*Label{},
+
+		nominations: map[types.UID]NodeID{},
+		stores:      map[reflect.Type]*store{},
 	}
 }
 
@@ -93,7 +104,8 @@ func (c *Cluster) Census() Census { return c.census }
 func (c *Cluster) SetNode(node *corev1.Node) (id NodeID, old *corev1.Node) {
 	id = c.slotFor(node.Name)
 	old = c.slots[id].object
-	rejoins := old == nil || !maps.Equal(old.Labels, node.Labels) || c.taints.intern(node.Spec.Taints) != c.taints.Nodes[id]
+	rejoins := old == nil || !maps.Equal(old.Labels, node.Labels) || c.taints.intern(node.Spec.Taints) != c.taints.Nodes[id] ||
+		!slices.EqualFunc(old.Status.Images, node.Status.Images, sameImage)
 	if old != nil && rejoins {
 		c.announce(Observer.NodeLeaving, id)
 	}
@@ -102,6 +114,10 @@ func (c *Cluster) SetNode(node *corev1.Node) (id NodeID, old *corev1.Node) {
 		c.announce(Observer.NodeJoined, id)
 	}
 	return id, old
+}
+
+func sameImage(a, b corev1.ContainerImage) bool {
+	return a.SizeBytes == b.SizeBytes && slices.Equal(a.Names, b.Names)
 }
 
 // DeleteNode removes a node and returns its object, or nil if there is none.
@@ -182,7 +198,7 @@ func (c *Cluster) grow() {
 }
 
 func (c *Cluster) releaseIfUnused(id NodeID) {
-	if s := &c.slots[id]; s.object == nil && len(s.pods) == 0 {
+	if s := &c.slots[id]; s.object == nil && len(s.pods) == 0 && len(s.nominees) == 0 {
 		delete(c.byName, s.name)
 		*s = slot{}
 		c.free = append(c.free, id)

@@ -1,13 +1,13 @@
 package cluster
 
 // Observer keeps counters of its own in step with a Cluster. It also sees the
-// trial placements and removals of a what-if.
+// trial placements and removals of a what-if, those of nominees included.
 type Observer interface {
 	// PodPlaced and PodRemoved come while pod.Node is set. That node need not exist.
 	PodPlaced(pod *Pod)
 	PodRemoved(pod *Pod)
-	// NodeJoined and NodeLeaving come while the node's labels and taints can be
-	// read. A node whose labels or taints change leaves and joins again.
+	// NodeJoined and NodeLeaving come while the node's object can be read. A
+	// node whose labels, taints or images change leaves and joins again.
 	NodeJoined(node NodeID)
 	NodeLeaving(node NodeID)
 }

@@ -19,6 +19,8 @@ type Shape struct {
 	Requests        []Request
 	PodAffinity     *corev1.PodAffinity
 	PodAntiAffinity *corev1.PodAntiAffinity
+	// HostPorts are the ports of containers and sidecars that have a HostPort.
+	HostPorts []corev1.ContainerPort
 }
 
 // maxShapes bounds the cache. Emptying it only costs some sharing.
@@ -40,6 +42,7 @@ func (c *Cluster) shapeOf(pod *corev1.Pod) *Shape {
 		Labels:    pod.Labels,
 		Priority:  corehelper.PodPriority(pod),
 		Requests:  c.requestsOf(pod),
+		HostPorts: hostPortsOf(pod),
 	}
 	if affinity := pod.Spec.Affinity; affinity != nil {
 		shape.PodAffinity, shape.PodAntiAffinity = affinity.PodAffinity, affinity.PodAntiAffinity
@@ -49,6 +52,19 @@ func (c *Cluster) shapeOf(pod *corev1.Pod) *Shape {
 	}
 	cache.byKey[string(key)] = shape
 	return shape
+}
+
+func hostPortsOf(pod *corev1.Pod) (ports []corev1.ContainerPort) {
+	for i, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		if i < len(pod.Spec.Containers) || isSidecar(&container) {
+			ports = append(ports, container.Ports...)
+		}
+	}
+	return slices.DeleteFunc(ports, func(port corev1.ContainerPort) bool { return port.HostPort <= 0 })
+}
+
+func isSidecar(container *corev1.Container) bool {
+	return container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 
 // shapeKey encodes, without ambiguity, every field that a Shape is derived from.
@@ -90,8 +106,16 @@ func (k *shapeKey) containers(containers []corev1.Container) {
 	for i := range containers {
 		container := &containers[i]
 		k.text(container.Name)
-		k.flag(container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways)
+		k.flag(isSidecar(container))
 		k.quantities(container.Resources.Requests)
+		for _, port := range container.Ports {
+			if port.HostPort > 0 {
+				k.number(int(port.HostPort))
+				k.text(port.HostIP)
+				k.text(string(port.Protocol))
+			}
+		}
+		k.number(0)
 	}
 }
 

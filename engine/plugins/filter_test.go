@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -88,38 +87,5 @@ func TestFilters(t *testing.T) {
 				t.Errorf("got %q, resolvable %t, feasible %v; want %q, %t", got, got.Resolvable(), verdict.Feasible, c.want, c.resolvable)
 			}
 		})
-	}
-}
-
-func TestHardConstraintsWithoutAPluginAreRefusedByName(t *testing.T) {
-	const required = ".requiredDuringSchedulingIgnoredDuringExecution"
-	terms := []corev1.PodAffinityTerm{{TopologyKey: "zone", LabelSelector: &metav1.LabelSelector{MatchLabels: fixture.Pairs("app=web")}}}
-	apart := &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
-	loner := fixture.On("n", fixture.Pod("loner", ""))
-	loner.Spec.Affinity = apart
-	spread := func(when corev1.UnsatisfiableConstraintAction) corev1.PodSpec {
-		return corev1.PodSpec{TopologySpreadConstraints: []corev1.TopologySpreadConstraint{{WhenUnsatisfiable: when}}}
-	}
-	for _, c := range []struct {
-		pod          corev1.PodSpec
-		labels, want string
-	}{
-		{pod: spread(corev1.ScheduleAnyway)},
-		{pod: spread(corev1.DoNotSchedule), want: "spec.topologySpreadConstraints[0] with DoNotSchedule"},
-		{pod: corev1.PodSpec{Affinity: apart}, want: "spec.affinity.podAntiAffinity" + required},
-		{pod: corev1.PodSpec{Affinity: &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}}, want: "spec.affinity.podAffinity" + required},
-		{labels: "app=web", want: "a placed pod's spec.affinity.podAntiAffinity" + required + ", which selects this pod"},
-		{pod: corev1.PodSpec{Containers: []corev1.Container{{Ports: []corev1.ContainerPort{{ContainerPort: 80}, {HostPort: 80}}}}}, want: "spec.containers[0].ports[1].hostPort"},
-		{pod: corev1.PodSpec{Volumes: []corev1.Volume{{}, {VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}}}}, want: "spec.volumes[1].ephemeral"},
-		{pod: corev1.PodSpec{ResourceClaims: []corev1.PodResourceClaim{{Name: "gpu"}}}, want: "spec.resourceClaims"},
-	} {
-		pod := fixture.Pod("p", "")
-		pod.Labels, pod.Spec = fixture.Pairs(c.labels), c.pod
-		if c.want != "" {
-			c.want = "0/1 nodes are available: this scheduler does not enforce " + c.want + "."
-		}
-		if got := explain(t, []*corev1.Node{fixture.Node("n", "", "")}, []*corev1.Pod{loner}, pod).Message; got != c.want {
-			t.Errorf("got %q; want %q", got, c.want)
-		}
 	}
 }

@@ -2,16 +2,20 @@ package plugins
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
 )
 
-// fit rejects nodes without room for the pod, and prefers the least allocated.
+// fit rejects nodes without room for the pod, and scores the others by how full they would be.
 type fit struct {
 	cluster *cluster.Cluster
+	allocationScorer
+	ignoredResources, ignoredGroups []string
 	// none is the root of the shortages met so far.
 	none  shortage
 	found []*shortage // parallel to the batch; all nil between calls
@@ -28,15 +32,27 @@ type shortage struct {
 	longer  []*shortage
 }
 
-func newFit(c *cluster.Cluster) engine.Plugin { return &fit{cluster: c} }
+func newFit(args configv1.NodeResourcesFitArgs) constructor {
+	return func(c *cluster.Cluster) engine.Plugin {
+		return &fit{
+			cluster:          c,
+			allocationScorer: newAllocationScorer(c, args.ScoringStrategy),
+			ignoredResources: args.IgnoredResources,
+			ignoredGroups:    args.IgnoredResourceGroups,
+		}
+	}
+}
 
-func (*fit) Name() string { return "NodeResourcesFit" }
+func (*fit) Name() string { return NodeResourcesFit }
 
 func (p *fit) Filter(pod *cluster.Pod, batch *engine.Batch) {
 	nodes := batch.Nodes
 	p.found = slices.Grow(p.found[:0], len(nodes))[:len(nodes)]
 	anyShort := false
-	for _, request := range pod.Requests {
+	for i, request := range pod.Requests {
+		if i > cluster.Memory && p.ignores(request.Resource.Name) {
+			continue
+		}
 		if request.Amount > 0 && p.noteShortages(request, nodes) {
 			anyShort = true
 		}
@@ -50,6 +66,16 @@ func (p *fit) Filter(pod *cluster.Pod, batch *engine.Batch) {
 		}
 	}
 	clear(p.found)
+}
+
+func (p *fit) ignores(name corev1.ResourceName) bool {
+	group, _, _ := strings.Cut(string(name), "/")
+	return (slices.Contains(p.ignoredResources, string(name)) || slices.Contains(p.ignoredGroups, group)) && Ignorable(name)
+}
+
+// Ignorable reports whether NodeResourcesFit can be told to ignore a resource, which holds only for extended ones.
+func Ignorable(name corev1.ResourceName) bool {
+	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
 
 // noteShortages reports whether any of the nodes lacks room for the request.
@@ -105,38 +131,6 @@ func (s *shortage) with(r *cluster.Resource, beyond bool) *shortage {
 	return next
 }
 
-// Score is LeastAllocated: the mean free share of CPU and memory, leaving out one that the node lacks.
-func (*fit) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
-	cpu, memory := pod.Requests[cluster.CPU], pod.Requests[cluster.Memory]
-	cpuTotal, memoryTotal := cpu.Resource.Allocatable, memory.Resource.Allocatable
-	cpuUsed, memoryUsed := cpu.Resource.NonZero[:len(cpuTotal)], memory.Resource.NonZero[:len(cpuTotal)]
-	memoryTotal, scores = memoryTotal[:len(cpuTotal)], scores[:len(nodes)]
-	for i, node := range nodes {
-		cpus, bytes := cpuTotal[node], memoryTotal[node]
-		score := percent(cpus-cpuUsed[node]-cpu.Incoming, cpus) + percent(bytes-memoryUsed[node]-memory.Incoming, bytes)
-		if cpus != 0 && bytes != 0 {
-			score >>= 1
-		}
-		scores[i] = score
-	}
-}
-
-// exactFloat bounds the wholes for which a float64 division, much faster than
-// an integer one, truncates to the same percentage: a quotient below 128 is
-// rounded by at most 2⁻⁴⁷, and lies at least 1/whole below the next integer.
-const exactFloat = 1 << 46
-
-// percent returns 100×part÷whole for part ≤ whole, and 0 unless part is positive.
-func percent(part, whole int64) int64 {
-	switch {
-	case part <= 0:
-		return 0
-	case whole < exactFloat:
-		return int64(float64(part*engine.MaxScore) / float64(whole))
-	}
-	return part * engine.MaxScore / whole
-}
-
 func (*fit) WakesOn() engine.EventKind {
 	return engine.NodeAdded | engine.NodeUpdated | engine.PodUpdated | engine.PodRemoved
 }
@@ -151,6 +145,9 @@ func (p *fit) Helps(pod *cluster.Pod, event engine.Event) bool {
 	node, _ := p.cluster.Lookup(event.Node.Name)
 	grew := event.OldNode == nil
 	for _, request := range pod.Requests {
+		if p.ignores(request.Resource.Name) {
+			continue
+		}
 		if request.Amount > request.Resource.Allocatable[node] {
 			return false
 		}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -14,26 +15,38 @@ import (
 )
 
 var (
-	wrongLabels   = engine.Unresolvable("node(s) didn't match Pod's node affinity/selector")
-	termsConflict = engine.Unresolvable("pod affinity terms conflict")
+	wrongLabels    = engine.Unresolvable("node(s) didn't match Pod's node affinity/selector")
+	outsideProfile = engine.Unresolvable("node(s) didn't match scheduler-enforced node affinity")
+	termsConflict  = engine.Unresolvable("pod affinity terms conflict")
 )
 
-// nodeAffinity applies spec.nodeSelector and spec.affinity.nodeAffinity.
+// nodeAffinity applies spec.nodeSelector, spec.affinity.nodeAffinity, and the affinity that the profile adds to every pod.
 type nodeAffinity struct {
-	cluster  *cluster.Cluster
-	required nodeselector.Required
+	cluster *cluster.Cluster
+	added   corev1.NodeAffinity
+
+	byPod, byProfile nodeselector.Required
 }
 
-func newNodeAffinity(c *cluster.Cluster) engine.Plugin { return &nodeAffinity{cluster: c} }
+func newNodeAffinity(args configv1.NodeAffinityArgs) constructor {
+	return func(c *cluster.Cluster) engine.Plugin {
+		p := &nodeAffinity{cluster: c}
+		if args.AddedAffinity != nil {
+			p.added = *args.AddedAffinity
+		}
+		return p
+	}
+}
 
-func (*nodeAffinity) Name() string { return "NodeAffinity" }
+func (*nodeAffinity) Name() string { return NodeAffinity }
 
 func (p *nodeAffinity) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 	selector, affinity := pod.Object.Spec.NodeSelector, nodeAffinityOf(pod).RequiredDuringSchedulingIgnoredDuringExecution
-	if len(selector) == 0 && affinity == nil {
+	added := p.added.RequiredDuringSchedulingIgnoredDuringExecution
+	if len(selector) == 0 && affinity == nil && added == nil {
 		return nil, engine.Skip()
 	}
-	p.required = nodeselector.Compile(p.cluster, selector, affinity)
+	p.byPod, p.byProfile = nodeselector.Compile(p.cluster, selector, affinity), nodeselector.Compile(p.cluster, nil, added)
 	if affinity == nil {
 		return nil, nil
 	}
@@ -45,23 +58,30 @@ func (p *nodeAffinity) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 }
 
 func (p *nodeAffinity) Filter(_ *cluster.Pod, batch *engine.Batch) {
+	confined := p.added.RequiredDuringSchedulingIgnoredDuringExecution != nil
 	for i, node := range batch.Nodes {
-		if !p.required.Matches(node) {
+		switch {
+		case confined && !p.byProfile.Matches(node):
+			batch.Reject(i, outsideProfile)
+		case !p.byPod.Matches(node):
 			batch.Reject(i, wrongLabels)
 		}
 	}
 }
 
-func (*nodeAffinity) PreScore(pod *cluster.Pod, _ []cluster.NodeID) *engine.Status {
-	return skipUnless(len(nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution) > 0)
+func (p *nodeAffinity) PreScore(pod *cluster.Pod, _ []cluster.NodeID) *engine.Status {
+	return skipUnless(len(nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution) > 0 ||
+		len(p.added.PreferredDuringSchedulingIgnoredDuringExecution) > 0)
 }
 
 func (p *nodeAffinity) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []int64) {
-	for _, preferred := range nodeAffinityOf(pod).PreferredDuringSchedulingIgnoredDuringExecution {
-		term := nodeselector.CompileTerm(p.cluster, preferred.Preference)
-		for i, node := range nodes {
-			if term.Matches(node) {
-				scores[i] += int64(preferred.Weight)
+	for _, affinity := range []corev1.NodeAffinity{p.added, nodeAffinityOf(pod)} {
+		for _, preferred := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			term := nodeselector.CompileTerm(p.cluster, preferred.Preference)
+			for i, node := range nodes {
+				if term.Matches(node) {
+					scores[i] += int64(preferred.Weight)
+				}
 			}
 		}
 	}
@@ -70,14 +90,18 @@ func (p *nodeAffinity) Score(pod *cluster.Pod, nodes []cluster.NodeID, scores []
 
 func (*nodeAffinity) WakesOn() engine.EventKind { return engine.NodeAdded | engine.NodeUpdated }
 
-func (*nodeAffinity) Helps(pod *cluster.Pod, event engine.Event) bool {
+func (p *nodeAffinity) Helps(pod *cluster.Pod, event engine.Event) bool {
 	if event.OldNode != nil && maps.Equal(event.OldNode.Labels, event.Node.Labels) {
 		return false
 	}
-	// The old node is no longer in the arrays, so this matches objects.
-	required := nodeaffinity.GetRequiredNodeAffinity(pod.Object)
+	// The old node is no longer in the arrays, so this matches objects. A malformed term matches nothing.
+	byPod := nodeaffinity.GetRequiredNodeAffinity(pod.Object)
+	added := p.added.RequiredDuringSchedulingIgnoredDuringExecution
 	return opened(event, func(node *corev1.Node) bool {
-		matches, _ := required.Match(node) // a malformed term matches nothing
+		matches, _ := byPod.Match(node)
+		if matches && added != nil {
+			matches, _ = nodeaffinity.NewLazyErrorNodeSelector(added).Match(node)
+		}
 		return matches
 	})
 }

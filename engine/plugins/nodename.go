@@ -12,7 +12,7 @@ type nodeName struct{ cluster *cluster.Cluster }
 
 func newNodeName(c *cluster.Cluster) engine.Plugin { return nodeName{c} }
 
-func (nodeName) Name() string { return "NodeName" }
+func (nodeName) Name() string { return NodeName }
 
 func (nodeName) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 	return nil, skipUnless(pod.Object.Spec.NodeName != "")

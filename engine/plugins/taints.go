@@ -27,7 +27,7 @@ type taintVerdict struct {
 
 func newTaintToleration(c *cluster.Cluster) engine.Plugin { return &taintToleration{cluster: c} }
 
-func (*taintToleration) Name() string { return "TaintToleration" }
+func (*taintToleration) Name() string { return TaintToleration }
 
 func (p *taintToleration) PreFilter(*cluster.Pod) ([]string, *engine.Status) {
 	p.forget()

@@ -17,7 +17,7 @@ type nodeUnschedulable struct{ cluster *cluster.Cluster }
 
 func newNodeUnschedulable(c *cluster.Cluster) engine.Plugin { return nodeUnschedulable{c} }
 
-func (nodeUnschedulable) Name() string { return "NodeUnschedulable" }
+func (nodeUnschedulable) Name() string { return NodeUnschedulable }
 
 func (p nodeUnschedulable) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 	return nil, skipUnless(p.cluster.Census().Cordoned > 0 && !tolerates(pod, &cordonTaint))

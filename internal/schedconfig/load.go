@@ -29,6 +29,7 @@ func Decode(root yamldoc.Value) *configv1.KubeSchedulerConfiguration {
 	config := new(configv1.KubeSchedulerConfiguration)
 	if !isAnotherKind(root) {
 		root.Decode(config)
+		decodeArgs(root, config)
 		expect(root.Key("apiVersion"), configv1.SchemeGroupVersion.String())
 	}
 	expect(root.Key("kind"), kind)
@@ -39,7 +40,7 @@ func Decode(root yamldoc.Value) *configv1.KubeSchedulerConfiguration {
 // DecodeHonoured is Decode for the engine with its built-in plugins: it also reports whatever Resolve would refuse.
 func DecodeHonoured(root yamldoc.Value) *configv1.KubeSchedulerConfiguration {
 	config := Decode(root)
-	for _, p := range resolve(config).problems {
+	for _, p := range resolve(config, Host{}).problems {
 		root.At(p.field).Problemf("%s", p.text)
 	}
 	return config

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/podstorm/podstorm/internal/schedconfig"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 const header = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"
@@ -37,6 +38,7 @@ func TestLoadReadsFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestBadInputNamesFilePlaceAndCure(t *testing.T) {
+	const fitArgs = header + "profiles:\n- pluginConfig:\n  - name: NodeResourcesFit\n    args:\n"
 	for _, c := range []struct{ name, text, place, cure string }{
 		{"empty", "# nothing\n", "s.yaml: is empty", "start it with apiVersion"},
 		{"syntax", header + "profiles:\n\t- schedulerName: a\n", "s.yaml:4:", "spaces"},
@@ -47,7 +49,14 @@ func TestBadInputNamesFilePlaceAndCure(t *testing.T) {
 		{"no backoff", header + "podInitialBackoffSeconds: 0\n", "s.yaml:3:27", "use 1 to"},
 		{"backoffs crossed", header + "podInitialBackoffSeconds: 20\n", "s.yaml:1:1: podMaxBackoffSeconds", "raise it"},
 		{"same name", header + "profiles:\n- schedulerName: a\n- schedulerName: a\n", "s.yaml:5:18", "its own name"},
-		{"plugin arguments", header + "profiles:\n- pluginConfig:\n  - name: NodeResourcesFit\n", "s.yaml:5:5", `"NodeResourcesFit" are not supported; remove`},
+		{"unknown plugin", header + "profiles:\n- plugins:\n    score:\n      enabled:\n      - name: ImageLocalty\n", "s.yaml:7:15", `did you mean "ImageLocality"`},
+		{"wrong point", header + "profiles:\n- plugins:\n    score:\n      enabled: [{name: NodePorts}]\n", "s.yaml:6:24", "multiPoint or preFilter, filter"},
+		{"misspelt argument", fitArgs + "      scoringStrategi: {type: MostAllocated}\n", "s.yaml:7:7", `did you mean "scoringStrategy"`},
+		{"misspelt strategy", fitArgs + "      scoringStrategy:\n        type: mostAllocated\n", "s.yaml:8:15", `did you mean "MostAllocated"`},
+		{"argument out of range", fitArgs + "      scoringStrategy:\n        type: MostAllocated\n        resources:\n        - {name: cpu, weight: 101}\n", "s.yaml:10:31", "use 1 to 100"},
+		{"no shape", fitArgs + "      scoringStrategy: {type: RequestedToCapacityRatio}\n", "s.yaml:7:7", "give points such as"},
+		{"another plugin's arguments", fitArgs + "      kind: NodeAffinityArgs\n", "s.yaml:7:13", "use NodeResourcesFitArgs"},
+		{"added affinity", header + "profiles:\n- pluginConfig:\n  - name: NodeAffinity\n    args:\n      addedAffinity:\n        preferredDuringSchedulingIgnoredDuringExecution:\n        - preference:\n            matchExpressions:\n            - {key: a, operator: in, values: [b]}\n", "s.yaml:11:34", `"In"`},
 		{"old version", strings.Replace(header, "/v1", "/v1beta3", 1), "s.yaml:1:13", "use kubescheduler.config.k8s.io/v1"},
 		{"no kind", "apiVersion: kubescheduler.config.k8s.io/v1\n", "s.yaml:1:1: kind", "set it to KubeSchedulerConfiguration"},
 		{"a kubeconfig", "apiVersion: v1\nkind: Config\nclusters: []\n", "s.yaml:2:7", "use KubeSchedulerConfiguration"},
@@ -70,11 +79,23 @@ func TestAllProblemsComeAtOnce(t *testing.T) {
 }
 
 func TestLoadKeepsWhatOnlyKubeSchedulerHonours(t *testing.T) {
-	config, err := schedconfig.Load(save(t, header+"profiles:\n- pluginConfig:\n  - name: InterPodAffinity\n    args: {hardPodAffinityWeight: 5}\n"))
+	config, err := schedconfig.Load(save(t, header+"profiles:\n- plugins: {permit: {enabled: [{name: Theirs}]}}\n  pluginConfig:\n  - name: Theirs\n    args: {wait: 5}\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := string(config.Profiles[0].PluginConfig[0].Args.Raw); got != `{"hardPodAffinityWeight":5}` {
+	if got := string(config.Profiles[0].PluginConfig[0].Args.Raw); got != `{"wait":5}` {
 		t.Errorf("arguments are %s", got)
+	}
+}
+
+func TestAConfigurationInPlaceNeedsNoHeader(t *testing.T) {
+	var report yamldoc.Report
+	documents, _ := report.Parse("p.yaml", []byte("good: {podMaxBackoffSeconds: 3}\nbad:\n  podMaxBackoffSeconds: 0\n"))
+	if config := schedconfig.DecodeHonoured(documents[0].Key("good")); report.Err() != nil || config.Kind == "" || *config.PodMaxBackoffSeconds != 3 {
+		t.Errorf("got %+v, %v", config, report.Err())
+	}
+	schedconfig.DecodeHonoured(documents[0].Key("bad"))
+	if err := report.Err(); err == nil || !strings.HasPrefix(err.Error(), "p.yaml:3:25: bad.podMaxBackoffSeconds") {
+		t.Errorf("got %v", err)
 	}
 }

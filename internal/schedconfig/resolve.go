@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
@@ -17,8 +15,8 @@ import (
 )
 
 const (
-	defaultBurst      = 100 // kube-scheduler's
-	maxBackoffSeconds = 365 * 24 * 60 * 60
+	defaultBurst = 100 // kube-scheduler's
+	maxSeconds   = 365 * 24 * 60 * 60
 )
 
 // Settings are a configuration in the terms of the engine and its client.
@@ -28,28 +26,18 @@ type Settings struct {
 	// QPS is zero when no limit is configured, and negative when it is lifted explicitly.
 	QPS   float32
 	Burst int
-	// Warnings name the settings that have no effect. None of them would change a placement.
+	// Warnings name the settings that have no effect.
 	Warnings []string
 
 	unchecked map[string]Unchecked
 }
 
-// Unchecked is what a profile lets a pod get away with, which an audit must not hold against it.
-type Unchecked struct {
-	// Filters names the built-in filter plugins that are off.
-	Filters []string
-	// IgnoredResources and IgnoredResourceGroups are NodeResourcesFit's.
-	IgnoredResources, IgnoredResourceGroups []string
-}
-
-// Unchecked returns what the named profile does not enforce.
-func (s Settings) Unchecked(schedulerName string) Unchecked { return s.unchecked[schedulerName] }
-
 // Host is what the program that runs the engine adds to a configuration.
 type Host struct {
 	// Volumes is nil where nothing is bound.
 	Volumes plugins.VolumeWriter
-	// Plugins are the caller's own. They follow the default ones in every profile, unless it says otherwise.
+	// Plugins are the caller's own. One that no profile enables by name joins
+	// the default set. Each may be made once more than it is used, to learn its name.
 	Plugins []engine.PluginSpec
 }
 
@@ -59,10 +47,7 @@ func Resolve(config *configv1.KubeSchedulerConfiguration, host Host) (Settings, 
 	if config == nil {
 		config = &configv1.KubeSchedulerConfiguration{}
 	}
-	r := resolve(config)
-	for i := range r.Profiles {
-		r.Profiles[i].Plugins = append(r.Profiles[i].Plugins, host.Plugins...)
-	}
+	r := resolve(config, host)
 	var refusals []error
 	for _, p := range r.problems {
 		refusals = append(refusals, errors.New(p.field+": "+p.text))
@@ -72,13 +57,14 @@ func Resolve(config *configv1.KubeSchedulerConfiguration, host Host) (Settings, 
 
 type resolver struct {
 	Settings
+	host     Host
 	problems []problem
 }
 
 type problem struct{ field, text string }
 
-func resolve(config *configv1.KubeSchedulerConfiguration) *resolver {
-	r := &resolver{}
+func resolve(config *configv1.KubeSchedulerConfiguration, host Host) *resolver {
+	r := &resolver{Settings: Settings{unchecked: map[string]Unchecked{}}, host: host}
 	r.profiles(config)
 	r.backoff(config)
 	r.client(config)
@@ -97,30 +83,9 @@ func (r *resolver) warnIf(set bool, field, instead string) {
 	}
 }
 
-func (r *resolver) profiles(config *configv1.KubeSchedulerConfiguration) {
-	percentage := r.percentage("percentageOfNodesToScore", config.PercentageOfNodesToScore, 0)
-	profiles := config.Profiles
-	if len(profiles) == 0 {
-		profiles = make([]configv1.KubeSchedulerProfile, 1)
-	}
-	for i, profile := range profiles {
-		at := fmt.Sprintf("profiles[%d].", i)
-		name := cmp.Or(valueOr(profile.SchedulerName, ""), corev1.DefaultSchedulerName)
-		if slices.ContainsFunc(r.Profiles, func(p engine.Profile) bool { return p.SchedulerName == name }) {
-			r.refuse(at+"schedulerName", name+" is taken; give each profile its own name")
-		}
-		if profile.Plugins != nil && !reflect.ValueOf(*profile.Plugins).IsZero() {
-			r.refuse(at+"plugins", "choosing plugins is not supported; remove it to run the default set")
-		}
-		for j, plugin := range profile.PluginConfig {
-			r.refuse(fmt.Sprintf("%spluginConfig[%d]", at, j),
-				fmt.Sprintf("arguments for %q are not supported; remove them to run with the defaults", plugin.Name))
-		}
-		r.Profiles = append(r.Profiles, engine.Profile{
-			SchedulerName:            name,
-			PercentageOfNodesToScore: r.percentage(at+"percentageOfNodesToScore", profile.PercentageOfNodesToScore, percentage),
-			Plugins:                  plugins.Default(),
-		})
+func (r *resolver) within(field string, value, least, most int64) {
+	if value < least || value > most {
+		r.refuse(field, fmt.Sprintf("is %d; use %d to %d", value, least, most))
 	}
 }
 
@@ -139,8 +104,8 @@ func (r *resolver) backoff(config *configv1.KubeSchedulerConfiguration) {
 		if value == nil {
 			return fallback
 		}
-		if *value < 1 || *value > maxBackoffSeconds {
-			r.refuse(field, fmt.Sprintf("is %d; use 1 to %d", *value, maxBackoffSeconds))
+		if *value < 1 || *value > maxSeconds {
+			r.refuse(field, fmt.Sprintf("is %d; use 1 to %d", *value, maxSeconds))
 			return fallback
 		}
 		return time.Duration(*value) * time.Second
@@ -168,6 +133,9 @@ func (r *resolver) client(config *configv1.KubeSchedulerConfiguration) {
 
 func (r *resolver) ineffective(config *configv1.KubeSchedulerConfiguration) {
 	election := config.LeaderElection
+	if parallelism := valueOr(config.Parallelism, 1); parallelism < 1 {
+		r.refuse("parallelism", fmt.Sprintf("is %d; use a positive number", parallelism))
+	}
 	r.warnIf(!reflect.ValueOf(election).IsZero() && valueOr(election.LeaderElect, true), "leaderElection", "workers elect no leader")
 	r.warnIf(valueOr(config.Parallelism, 1) != 1, "parallelism", "nodes are searched in order, as with parallelism 1")
 	r.warnIf(config.DelayCacheUntilActive, "delayCacheUntilActive", "a worker is active from the start")

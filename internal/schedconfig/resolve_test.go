@@ -60,8 +60,33 @@ var settingCases = []struct {
 	{"enableContentionProfiling: true", warned, "enableContentionProfiling"},
 	{"delayCacheUntilActive: true", warned, "delayCacheUntilActive"},
 	{"extenders: [{urlPrefix: x}]", refused, "extenders"},
-	{"profiles: [{plugins: {score: {disabled: [{name: '*'}]}}}]", refused, "profiles[0].plugins"},
-	{"profiles: [{pluginConfig: [{name: NodeResourcesFit}]}]", refused, "profiles[0].pluginConfig[0]"},
+	{"parallelism: 0", refused, "parallelism"},
+	{withPlugins("preEnqueue: {}, queueSort: {}, postFilter: {}, reserve: {}, permit: {}, preBind: {}, postBind: {}"), honoured, "default-scheduler"},
+	{withPlugins("preScore: {disabled: [{name: '*'}]}, score: {disabled: [{name: '*'}]}"), honoured, "default-scheduler"},
+	{withPlugins("multiPoint: {disabled: [{name: EBSLimits}]}"), warned, "multiPoint.disabled[0]"},
+	{withPlugins("score: {disabled: [{name: NodePorts}]}"), warned, "NodePorts has no score"},
+	{withPlugins("filter: {enabled: [{name: NodeAffinity, weight: 5}]}"), warned, "filter.enabled[0].weight"},
+	{withPlugins("preScore: {disabled: [{name: NodeAffinity}]}"), warned, "preScore: leaving out NodeAffinity"},
+	{withPlugins("preFilter: {disabled: [{name: NodePorts}]}"), refused, "preFilter: lacks NodePorts"},
+	{withPlugins("bind: {disabled: [{name: DefaultBinder}]}"), refused, "plugins.bind"},
+	{withPlugins("placementGenerate: {enabled: [{name: A}]}"), refused, "placementGenerate"},
+	{withPlugins("placementScore: {enabled: [{name: A}]}"), refused, "placementScore"},
+	{withPlugins("podGroupPostFilter: {enabled: [{name: A}]}"), refused, "podGroupPostFilter"},
+	{withArgs("NodePorts", "a: 1"), warned, "takes no arguments"},
+	{withArgs("NodeResourceFit", ""), warned, `did you mean "NodeResourcesFit"`},
+	{withArgs("NodeResourcesFit", "ignoredResources: [cpu]"), warned, "ignoredResources[0]"},
+	{withArgs("NodeResourcesFit", "ignoredResourceGroups: [kubernetes.io]"), warned, "ignoredResourceGroups[0]"},
+	{withArgs("NodeResourcesFit", "scoringStrategy: {type: MostAllocated, resources: [{name: gpu}]}"), warned, "resources[0]"},
+	{withArgs("NodeResourcesFit", "scoringStrategy: {type: MostAllocated, requestedToCapacityRatio: {shape: [{}]}}"), warned, "requestedToCapacityRatio"},
+	{withArgs("PodTopologySpread", "defaultingType: List, defaultConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, matchLabelKeys: [b]}]"), warned, "matchLabelKeys"},
+	{withArgs("DynamicResources", "filterTimeout: 1s"), warned, "filterTimeout"},
+	{"profiles: [{plugins: {multiPoint: {disabled: [{name: NodeAffinity}]}}, pluginConfig: [{name: NodeAffinity}]}]", warned, "NodeAffinity is not enabled"},
+}
+
+func withPlugins(sets string) string { return "profiles: [{plugins: {" + sets + "}}]" }
+
+func withArgs(plugin, args string) string {
+	return "profiles: [{pluginConfig: [{name: " + plugin + ", args: {" + args + "}}]}]"
 }
 
 func TestSettingsAreHonouredWarnedOfOrRefused(t *testing.T) {
@@ -90,12 +115,27 @@ func TestEverySettingHasACase(t *testing.T) {
 	var config configv1.KubeSchedulerConfiguration
 	for _, section := range []reflect.Type{
 		reflect.TypeOf(config), reflect.TypeOf(config.DebuggingConfiguration),
-		reflect.TypeOf(config.ClientConnection), reflect.TypeOf(config.Profiles).Elem(),
+		reflect.TypeOf(config.ClientConnection), reflect.TypeOf(config.Profiles).Elem(), reflect.TypeFor[configv1.Plugins](),
 	} {
 		for field := range section.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && !slices.Contains(covered, name) {
 				t.Errorf("%s.%s has no case", section.Name(), name)
 			}
 		}
+	}
+}
+
+func TestUncheckedIsWhatAProfileLetsPass(t *testing.T) {
+	settings, err := resolveText(t, `profiles:
+- schedulerName: strict
+- schedulerName: lax
+  plugins:
+    multiPoint: {disabled: [{name: SchedulingGates}, {name: NodePorts}, {name: ImageLocality}]}
+    filter: {disabled: [{name: InterPodAffinity}]}
+  pluginConfig:
+  - {name: NodeResourcesFit, args: {ignoredResources: [cpu, a.com/gpu], ignoredResourceGroups: [b.com, kubernetes.io]}}`)
+	got := fmt.Sprint(settings.Unchecked("strict"), settings.Unchecked("lax"), err)
+	if want := "{[] [] []} {[SchedulingGates NodePorts InterPodAffinity] [a.com/gpu] [b.com]} <nil>"; got != want {
+		t.Errorf("got %s; want %s", got, want)
 	}
 }

@@ -89,3 +89,24 @@ func TestFilters(t *testing.T) {
 		})
 	}
 }
+
+func TestResourceClaimsAreRefused(t *testing.T) {
+	pod := fixture.Pod("p", "")
+	pod.Spec.ResourceClaims = []corev1.PodResourceClaim{{Name: "gpu"}}
+	const want = "0/1 nodes are available: dynamic resource allocation (spec.resourceClaims) is not supported by this scheduler."
+	if got := explain(t, []*corev1.Node{fixture.Node("n", "", "")}, nil, pod).Message; got != want {
+		t.Errorf("got %q; want %q", got, want)
+	}
+}
+
+func TestGatesHoldAPodBack(t *testing.T) {
+	a := newAlone(t, plugins.SchedulingGates, plugins.Args{})
+	gates, pod := a.plugin.(engine.PreEnqueuePlugin), fixture.Pod("p", "")
+	if status := gates.PreEnqueue(a.NewPod(pod)); status != nil {
+		t.Errorf("without gates: %s", status)
+	}
+	pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "a"}, {Name: "b"}}
+	if got, want := gates.PreEnqueue(a.NewPod(pod)).String(), "waiting for scheduling gates: [a b]"; got != want {
+		t.Errorf("got %q; want %q", got, want)
+	}
+}

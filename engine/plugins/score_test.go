@@ -11,7 +11,7 @@ import (
 )
 
 func TestWeightedScores(t *testing.T) {
-	const fit, balanced, skipped = "NodeResourcesFit", "NodeResourcesBalancedAllocation", -1
+	const fit, balanced = "NodeResourcesFit", "NodeResourcesBalancedAllocation"
 	nodes := []*corev1.Node{
 		fixture.Node("empty", "cpu=4 memory=4000Mi", "disk=ssd tier=1"),
 		fixture.Node("busy", "cpu=4 memory=4000Mi", "disk=ssd"),
@@ -64,7 +64,8 @@ func TestMessageSortsCountsAsText(t *testing.T) {
 		nodes = append(nodes, fixture.Node(fmt.Sprint("n", i), "cpu=1", ""))
 		nodes[i].Spec.Unschedulable = i >= 2
 	}
-	const want = "0/12 nodes are available: 10 node(s) were unschedulable, 2 Insufficient cpu, 2 Insufficient memory."
+	const want = "0/12 nodes are available: 10 node(s) were unschedulable, 2 Insufficient cpu, 2 Insufficient memory. " +
+		"no new claims to deallocate, preemption: 0/12 nodes are available: 12 Preemption is not helpful for scheduling."
 	if got := explain(t, nodes, nil, fixture.Pod("p", "cpu=2 memory=1")).Message; got != want {
 		t.Errorf("got %q; want %q", got, want)
 	}

@@ -2,12 +2,13 @@ package worker
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
 )
 
-// backlog is an unbounded FIFO, so that the scheduler never waits for the API server.
+// backlog is a FIFO that never blocks, so that the scheduler never waits for the API server.
 type backlog[T any] struct {
 	mu    sync.Mutex
 	items []T
@@ -16,11 +17,18 @@ type backlog[T any] struct {
 
 func newBacklog[T any]() *backlog[T] { return &backlog[T]{ready: make(chan struct{}, 1)} }
 
-func (b *backlog[T]) push(item T) {
+func (b *backlog[T]) push(item T) { b.pushWithin(math.MaxInt, item) }
+
+// pushWithin reports whether fewer than limit items were waiting, and otherwise leaves item out.
+func (b *backlog[T]) pushWithin(limit int, item T) bool {
 	b.mu.Lock()
-	b.items = append(b.items, item)
+	room := len(b.items) < limit
+	if room {
+		b.items = append(b.items, item)
+	}
 	b.mu.Unlock()
 	b.signal()
+	return room
 }
 
 func (b *backlog[T]) pushAfter(delay time.Duration, item T) {

@@ -2,11 +2,8 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"net/http"
 	"sync"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,14 +12,9 @@ import (
 	"github.com/podstorm/podstorm/internal/apiext"
 )
 
-const (
-	// plainSenders is how many plain Bindings are in flight. Batches go one at
-	// a time, which keeps them in order and lets the next one fill meanwhile.
-	plainSenders = 64
-
-	minPause = 50 * time.Millisecond
-	maxPause = time.Second
-)
+// plainSenders is how many plain Bindings are in flight. Batches go one at
+// a time, which keeps them in order and lets the next one fill meanwhile.
+const plainSenders = 64
 
 // binder makes the scheduler's bindings.
 //
@@ -31,9 +23,10 @@ const (
 // a binding of unknown outcome is sent again until the server's answer is
 // certain, and its pod stays assumed meanwhile.
 type binder struct {
-	api     *client
-	log     *slog.Logger
-	backlog *backlog[assignment]
+	api      *client
+	log      *slog.Logger
+	recorder *recorder
+	backlog  *backlog[assignment]
 }
 
 type assignment struct {
@@ -45,8 +38,8 @@ type assignment struct {
 // sender posts bindings. It returns an error for each, or one for the whole request.
 type sender func(context.Context, []assignment) ([]error, error)
 
-func newBinder(api *client, log *slog.Logger) *binder {
-	return &binder{api: api, log: log, backlog: newBacklog[assignment]()}
+func newBinder(api *client, log *slog.Logger, recorder *recorder) *binder {
+	return &binder{api: api, log: log, recorder: recorder, backlog: newBacklog[assignment]()}
 }
 
 func (b *binder) start(ctx context.Context, tasks *sync.WaitGroup) {
@@ -63,7 +56,7 @@ func (b *binder) start(ctx context.Context, tasks *sync.WaitGroup) {
 
 // deliver repeats a request that gets no verdict, which holds back the later ones.
 func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
-	for pause := minPause; ; pause = min(2*pause, maxPause) {
+	for delay := minPause; ; delay = min(2*delay, maxPause) {
 		outcomes, err := send(ctx, batch)
 		if err == nil || isFinal(err) {
 			for i, a := range batch {
@@ -77,15 +70,13 @@ func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
 		if ctx.Err() != nil {
 			return
 		}
-		if pause == minPause {
+		if delay == minPause {
 			b.log.Warn("binding got no answer; sending it again", "pods", len(batch), "error", err)
 		}
 		for i := range batch {
 			batch[i].doubtful = true
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pause(ctx, delay) {
 			return
 		}
 	}
@@ -106,6 +97,9 @@ func (b *binder) settle(ctx context.Context, a assignment, err error) {
 		b.backlog.pushAfter(maxPause, assignment{a.Binding, true})
 		return
 	}
+	if err == nil {
+		b.recorder.record(scheduled(a.Binding))
+	}
 	a.Done(err)
 }
 
@@ -117,20 +111,4 @@ func (b *binder) lookUp(ctx context.Context, a assignment) (bound, known bool) {
 		return false, apierrors.IsNotFound(err)
 	}
 	return pod.UID == a.Pod.UID && pod.Spec.NodeName == a.Node, true
-}
-
-// isFinal reports whether err is the server's refusal: nothing was written,
-// and the same request would meet it again.
-func isFinal(err error) bool {
-	code := statusCode(err)
-	return code >= http.StatusBadRequest && code < http.StatusInternalServerError &&
-		code != http.StatusRequestTimeout && code != http.StatusTooManyRequests
-}
-
-// statusCode is 0 for an error that is not the server's answer.
-func statusCode(err error) int32 {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		return status.ErrStatus.Code
-	}
-	return 0
 }

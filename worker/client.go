@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -10,11 +11,14 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	eventsv1client "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -30,8 +34,13 @@ const (
 // client is the worker's connection to the API server.
 type client struct {
 	*corev1client.CoreV1Client
-	http    *http.Client
-	batches bool // the server binds in batches
+	// These have rate limits of their own, so that they never use up that of the bindings.
+	reports *corev1client.CoreV1Client
+	events  *eventsv1client.EventsV1Client
+
+	http         *http.Client
+	batches      bool // the server binds in batches
+	eventBatches bool
 }
 
 // connect fails unless the server answers and lets the worker read what it needs.
@@ -41,11 +50,13 @@ func connect(ctx context.Context, base *rest.Config, settings schedconfig.Settin
 	if err != nil {
 		return nil, fmt.Errorf("client for API server %s: %w", base.Host, err)
 	}
-	core, err := corev1client.NewForConfigAndClient(config, httpClient)
-	if err != nil {
+	core, coreErr := corev1client.NewForConfigAndClient(config, httpClient)
+	reports, reportsErr := corev1client.NewForConfigAndClient(config, httpClient)
+	events, eventsErr := eventsv1client.NewForConfigAndClient(config, httpClient)
+	if err := cmp.Or(coreErr, reportsErr, eventsErr); err != nil {
 		return nil, fmt.Errorf("client for API server %s: %w", base.Host, err)
 	}
-	c := &client{CoreV1Client: core, http: httpClient}
+	c := &client{CoreV1Client: core, reports: reports, events: events, http: httpClient}
 	if err := c.probe(ctx); err != nil {
 		c.close()
 		return nil, describeRefusal(base.Host, err)
@@ -73,12 +84,33 @@ func clientConfig(base *rest.Config, settings schedconfig.Settings) *rest.Config
 
 func (c *client) close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
 
+// groupReader starts requests to any built-in API group.
+type groupReader struct {
+	api     *client
+	version schema.GroupVersion
+}
+
+func (g groupReader) Get() *rest.Request {
+	if g.version.Group == "" {
+		return g.api.RESTClient().Get()
+	}
+	return g.api.RESTClient().Get().AbsPath("/apis", g.version.Group, g.version.Version)
+}
+
 func (c *client) probe(ctx context.Context) error {
-	for _, resource := range []string{"nodes", "pods"} {
-		request := c.RESTClient().Get().Resource(resource).Param("limit", "1")
-		if err := request.Timeout(connectTimeout).Do(ctx).Error(); err != nil {
-			return err
-		}
+	var probes errgroup.Group
+	for _, source := range sources() {
+		probes.Go(func() error {
+			resource := source.resourceID()
+			request := groupReader{c, resource.GroupVersion()}.Get().Resource(resource.Resource).Param("limit", "1")
+			if err := request.Throttle(nil).Timeout(connectTimeout).Do(ctx).Error(); err != nil {
+				return fmt.Errorf("listing %s: %w", resource.Resource, err)
+			}
+			return nil
+		})
+	}
+	if err := probes.Wait(); err != nil {
+		return err
 	}
 
 	request := c.RESTClient().Get().AbsPath(apiext.GroupPath).SetHeader("Accept", runtime.ContentTypeJSON)
@@ -93,7 +125,10 @@ func (c *client) probe(ctx context.Context) error {
 	if err := json.Unmarshal(body, &list); err != nil {
 		return fmt.Errorf("reading %s: %w", apiext.GroupPath, err)
 	}
-	c.batches = slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == apiext.BatchResource })
+	offers := func(resource string) bool {
+		return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource })
+	}
+	c.batches, c.eventBatches = offers(apiext.BatchResource), offers(apiext.EventBatchResource)
 	return nil
 }
 
@@ -105,7 +140,7 @@ func describeRefusal(host string, err error) error {
 	case apierrors.IsUnauthorized(err):
 		return fmt.Errorf("API server %s refused the credentials; check the kubeconfig's token or certificate: %w", host, err)
 	case apierrors.IsForbidden(err):
-		return fmt.Errorf("API server %s denied access; give the user the role system:kube-scheduler: %w", host, err)
+		return fmt.Errorf("API server %s denied access; give the user the roles system:kube-scheduler and system:volume-scheduler: %w", host, err)
 	}
 	return fmt.Errorf("cannot use API server %s; check that it runs at that address: %w", host, err)
 }

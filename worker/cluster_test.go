@@ -98,7 +98,7 @@ func (c *testCluster) proxy(batches bool, onBinding interceptor) *rest.Config {
 		switch {
 		case !batches && strings.HasPrefix(r.URL.Path, apiext.GroupPath):
 			http.NotFound(w, r)
-		case r.Method == http.MethodPost:
+		case r.URL.Path == apiext.BatchPath || strings.HasSuffix(r.URL.Path, "/binding"):
 			onBinding(w, r, server)
 		default:
 			server.ServeHTTP(w, r)

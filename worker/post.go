@@ -43,20 +43,24 @@ func (c *client) postBatch(ctx context.Context, batch []assignment) ([]error, er
 	if err != nil {
 		return nil, err
 	}
-	answer := do(ctx, c.post().AbsPath(apiext.BatchPath).Body(body).
-		SetHeader("Content-Type", runtime.ContentTypeJSON).SetHeader("Accept", runtime.ContentTypeJSON))
+	return doBatch(ctx, c.post().AbsPath(apiext.BatchPath).Body(body).SetHeader("Content-Type", runtime.ContentTypeJSON), len(batch))
+}
+
+// doBatch returns an error for each item, or one for the whole request.
+func doBatch(ctx context.Context, request *rest.Request, size int) ([]error, error) {
+	answer := do(ctx, request.SetHeader("Accept", runtime.ContentTypeJSON))
 	if err := answer.Error(); err != nil {
 		return nil, err
 	}
-	body, _ = answer.Raw()
+	body, _ := answer.Raw()
 	var result apiext.BatchResult
 	if err := json.Unmarshal(body, &result); err != nil {
 		return nil, fmt.Errorf("reading the answer to a batch: %w", err)
 	}
-	outcomes := make([]error, len(batch))
+	outcomes := make([]error, size)
 	for _, refusal := range result.Refused {
-		if refusal.Index < 0 || refusal.Index >= len(batch) {
-			return nil, fmt.Errorf("the answer to a batch of %d refuses item %d", len(batch), refusal.Index)
+		if refusal.Index < 0 || refusal.Index >= size {
+			return nil, fmt.Errorf("the answer to a batch of %d refuses item %d", size, refusal.Index)
 		}
 		outcomes[refusal.Index] = &apierrors.StatusError{ErrStatus: refusal.Status}
 	}

@@ -1,8 +1,8 @@
 package worker
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"sync"
 
@@ -16,8 +16,8 @@ import (
 
 const reportSenders = 16
 
-// reporter writes the PodScheduled=False condition. A pod has at most one
-// write under way, and a newer failure replaces one that is still waiting.
+// reporter writes the PodScheduled=False condition and the nomination. A pod
+// has at most one write under way, and a newer failure replaces one that is still waiting.
 type reporter struct {
 	api     *client
 	log     *slog.Logger
@@ -25,6 +25,7 @@ type reporter struct {
 
 	mu sync.Mutex
 	// latest has an entry for each pod that is in the backlog or being written; nil if withdrawn.
+	// One without a Reason leaves the condition alone.
 	latest map[types.UID]*engine.Failure
 }
 
@@ -42,11 +43,29 @@ func (r *reporter) submit(failure engine.Failure) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	uid := failure.Pod.UID
-	if _, underWay := r.latest[uid]; underWay {
+	if earlier, underWay := r.latest[uid]; underWay {
+		if earlier != nil {
+			failure.Nomination = cmp.Or(failure.Nomination, earlier.Nomination)
+		}
 		r.latest[uid] = &failure
 	} else if !shows(failure.Pod, &failure) {
 		r.latest[uid] = &failure
 		r.backlog.push(uid)
+	}
+}
+
+// displace clears a nomination, even one that the watch has yet to show.
+func (r *reporter) displace(pod *corev1.Pod) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	failure := engine.Failure{Pod: pod}
+	earlier, underWay := r.latest[pod.UID]
+	if earlier != nil {
+		failure = *earlier
+	}
+	failure.Nomination = new("")
+	if r.latest[pod.UID] = &failure; !underWay {
+		r.backlog.push(pod.UID)
 	}
 }
 
@@ -92,13 +111,9 @@ func (r *reporter) report(ctx context.Context, uid types.UID) {
 func (r *reporter) write(ctx context.Context, failure *engine.Failure) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	pod, pods := failure.Pod, r.api.Pods(failure.Pod.Namespace)
+	pod, pods := failure.Pod, r.api.reports.Pods(failure.Pod.Namespace)
 	for {
-		patch, err := conditionPatch(pod, failure)
-		if err != nil {
-			return err
-		}
-		_, err = pods.Patch(ctx, pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
+		err := patchStatus(ctx, pods, pod, patchFor(pod, failure))
 		if !apierrors.IsConflict(err) {
 			return unlessGone(err)
 		}
@@ -116,42 +131,4 @@ func unlessGone(err error) error {
 		return nil
 	}
 	return err
-}
-
-func scheduledCondition(pod *corev1.Pod) corev1.PodCondition {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodScheduled {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
-}
-
-func shows(pod *corev1.Pod, failure *engine.Failure) bool {
-	c := scheduledCondition(pod)
-	return c.Status == corev1.ConditionFalse && c.Reason == failure.Reason && c.Message == failure.Message
-}
-
-func conditionPatch(pod *corev1.Pod, failure *engine.Failure) ([]byte, error) {
-	condition := corev1.PodCondition{
-		Type:               corev1.PodScheduled,
-		Status:             corev1.ConditionFalse,
-		Reason:             failure.Reason,
-		Message:            failure.Message,
-		LastTransitionTime: metav1.Now(),
-	}
-	if old := scheduledCondition(pod); old.Status == corev1.ConditionFalse {
-		condition.LastTransitionTime = old.LastTransitionTime
-	}
-	var patch struct {
-		Metadata struct {
-			ResourceVersion string `json:"resourceVersion"`
-		} `json:"metadata"`
-		Status struct {
-			Conditions []corev1.PodCondition `json:"conditions"`
-		} `json:"status"`
-	}
-	patch.Metadata.ResourceVersion = pod.ResourceVersion
-	patch.Status.Conditions = []corev1.PodCondition{condition}
-	return json.Marshal(patch)
 }

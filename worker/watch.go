@@ -8,13 +8,16 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
 	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/apikinds"
 )
 
 const feedCapacity = 1024
@@ -31,7 +34,7 @@ type feed struct {
 
 // kind says how the objects of one resource reach the scheduler.
 type kind[T metav1.Object] struct {
-	resource string
+	resource schema.GroupVersionResource
 	example  T
 	set      func(*engine.Scheduler, T)
 	remove   func(*engine.Scheduler, T)
@@ -42,7 +45,7 @@ type kind[T metav1.Object] struct {
 
 var (
 	nodes = kind[*corev1.Node]{
-		resource: "nodes",
+		resource: corev1.SchemeGroupVersion.WithResource("nodes"),
 		example:  &corev1.Node{},
 		set:      (*engine.Scheduler).SetNode,
 		remove:   func(s *engine.Scheduler, node *corev1.Node) { s.DeleteNode(node.Name) },
@@ -50,7 +53,7 @@ var (
 		order:    func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) },
 	}
 	pods = kind[*corev1.Pod]{
-		resource: "pods",
+		resource: corev1.SchemeGroupVersion.WithResource("pods"),
 		example:  &corev1.Pod{},
 		set:      (*engine.Scheduler).SetPod,
 		remove:   func(s *engine.Scheduler, pod *corev1.Pod) { s.DeletePod(pod.UID) },
@@ -62,10 +65,43 @@ var (
 	}
 )
 
+func supporting(k apikinds.Kind) kind[metav1.Object] {
+	return kind[metav1.Object]{
+		resource: k.GroupVersion().WithResource(k.Plural),
+		example:  k.New(),
+		set:      (*engine.Scheduler).SetObject,
+		remove:   (*engine.Scheduler).DeleteObject,
+		replace:  func(s *engine.Scheduler, objects []metav1.Object) { s.ReplaceObjects(k.New(), objects) },
+		order: func(a, b metav1.Object) int {
+			return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+		},
+	}
+}
+
+// source is a kind of any Go type.
+type source interface {
+	resourceID() schema.GroupVersionResource
+	follow(ctx context.Context, api *client, f *feed, tasks *sync.WaitGroup)
+}
+
+func sources() []source {
+	all := []source{nodes, pods}
+	for _, k := range apikinds.Supporting {
+		// Pods carry their priority, and a scheduler's role may not read the classes.
+		if !k.Holds(&schedulingv1.PriorityClass{}) {
+			all = append(all, supporting(k))
+		}
+	}
+	return all
+}
+
+func (k kind[T]) resourceID() schema.GroupVersionResource { return k.resource }
+
 func watchCluster(ctx context.Context, api *client, tasks *sync.WaitGroup) *feed {
 	f := &feed{changes: make(chan change, feedCapacity)}
-	nodes.follow(ctx, api, f, tasks)
-	pods.follow(ctx, api, f, tasks)
+	for _, source := range sources() {
+		source.follow(ctx, api, f, tasks)
+	}
 	return f
 }
 
@@ -73,9 +109,9 @@ func watchCluster(ctx context.Context, api *client, tasks *sync.WaitGroup) *feed
 func (k kind[T]) follow(ctx context.Context, api *client, f *feed, tasks *sync.WaitGroup) {
 	f.unlisted++
 	log := klog.FromContext(ctx)
-	source := cache.NewListWatchFromClient(api.RESTClient(), k.resource, metav1.NamespaceAll, fields.Everything())
-	reflector := cache.NewReflectorWithOptions(source, k.example, &relay[T]{kind: k, feed: f, ended: ctx.Done()}, cache.ReflectorOptions{
-		Name:    k.resource,
+	lister := cache.NewListWatchFromClient(groupReader{api, k.resource.GroupVersion()}, k.resource.Resource, metav1.NamespaceAll, fields.Everything())
+	reflector := cache.NewReflectorWithOptions(lister, k.example, &relay[T]{kind: k, feed: f, ended: ctx.Done()}, cache.ReflectorOptions{
+		Name:    k.resource.Resource,
 		Logger:  &log,
 		Backoff: &wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 5, Cap: 500 * time.Millisecond, Jitter: 0.5},
 	})

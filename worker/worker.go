@@ -28,6 +28,8 @@ type Options struct {
 	Plugins []engine.PluginSpec
 	// Seed fixes how ties between nodes are broken.
 	Seed uint64
+	// NoEvents leaves out the Scheduled, FailedScheduling and Preempted events.
+	NoEvents bool
 	// Ready is called once, when the first lists are in the cache.
 	Ready func()
 	// Logger is nil to discard the log.
@@ -46,7 +48,8 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	ctx = klog.NewContext(ctx, logr.FromSlogHandler(log.Handler()))
 
-	settings, err := schedconfig.Resolve(opts.Config, schedconfig.Host{Plugins: opts.Plugins})
+	var volumes volumeWriter
+	settings, err := schedconfig.Resolve(opts.Config, schedconfig.Host{Volumes: &volumes, Plugins: opts.Plugins})
 	if err != nil {
 		return err
 	}
@@ -58,8 +61,9 @@ func Run(ctx context.Context, opts Options) error {
 		return unlessEnded(ctx, err)
 	}
 	defer api.close()
+	volumes.api = api
 
-	out := output{newBinder(api, log), newReporter(api, log)}
+	out := newOutput(api, log, !opts.NoEvents)
 	scheduler, err := newScheduler(opts, settings, out)
 	if err != nil {
 		return err
@@ -70,8 +74,7 @@ func Run(ctx context.Context, opts Options) error {
 	defer tasks.Wait()
 	defer scheduler.Wait()
 	defer cancel()
-	out.binder.start(ctx, &tasks)
-	out.reporter.start(ctx, &tasks)
+	out.start(ctx, &tasks)
 	changes := watchCluster(ctx, api, &tasks)
 
 	if awaitLists(ctx, scheduler, changes) {
@@ -103,18 +106,3 @@ func newScheduler(opts Options, settings schedconfig.Settings, out engine.Output
 		Output:         out,
 	})
 }
-
-// output hands the scheduler's decisions to the goroutines that write them.
-type output struct {
-	binder   *binder
-	reporter *reporter
-}
-
-func (o output) Bind(b *engine.Binding) {
-	if b.Attempts > 1 {
-		o.reporter.withdraw(b.Pod.UID)
-	}
-	o.binder.backlog.push(assignment{Binding: b})
-}
-
-func (o output) Report(failure engine.Failure) { o.reporter.submit(failure) }

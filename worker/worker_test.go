@@ -148,7 +148,7 @@ func TestAFailedStartNamesItsCure(t *testing.T) {
 		"REST is nil":                        {},
 		"extenders: not supported":           {REST: answering(http.StatusOK), Config: extenders},
 		"check the kubeconfig's token":       {REST: answering(http.StatusUnauthorized)},
-		"the role system:kube-scheduler":     {REST: answering(http.StatusForbidden)},
+		"the roles system:kube-scheduler":    {REST: answering(http.StatusForbidden)},
 		"check that it runs at that address": {REST: answering(http.StatusNotFound)},
 	} {
 		if err := worker.Run(t.Context(), opts); err == nil || !strings.Contains(err.Error(), want) {

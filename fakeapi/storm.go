@@ -29,5 +29,5 @@ func (s *Server) CreateOnce(ctx context.Context, storm string, arrivals []Arriva
 	for i, arrival := range arrivals {
 		numbered[i] = registry.Arrival(arrival)
 	}
-	return s.registry.CreateOnce(ctx, storm, numbered)
+	return s.registry.CreateAll(ctx, storm, numbered, false)
 }

@@ -67,7 +67,7 @@ func judge(t *testing.T, c apitest.Case) field.ErrorList {
 	}
 	changed := apitest.Decode[corev1.Pod](t, apitest.Patch(t, stored, c.Update))
 	apidefaults.Pod(changed)
-	return PodUpdate(changed, pod)
+	return Update(changed, pod)
 }
 
 func TestFastNameChecksAgreeWithAPIMachinery(t *testing.T) {

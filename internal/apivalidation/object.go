@@ -3,6 +3,7 @@ package apivalidation
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -10,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Object validates a node, a pod or an object of a supporting kind that is
-// being created. It finds no fault with any other.
+// Object validates a node, a pod, an event or an object of a supporting kind
+// that is being created. It finds no fault with any other.
 func Object(object runtime.Object) field.ErrorList {
 	switch o := object.(type) {
 	case *corev1.Pod:
@@ -21,10 +22,10 @@ func Object(object runtime.Object) field.ErrorList {
 	case *corev1.Namespace:
 		return Namespace(o)
 	}
-	return validate(func(c *checker) { c.supporting(object) })
+	return validate(func(c *checker) { c.object(object) })
 }
 
-func (c *checker) supporting(object runtime.Object) {
+func (c *checker) object(object runtime.Object) {
 	switch o := object.(type) {
 	case *schedulingv1.PriorityClass:
 		c.priorityClass(o)
@@ -52,6 +53,10 @@ func (c *checker) supporting(object runtime.Object) {
 		c.replicated("deployment", o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template)
 	case *appsv1.StatefulSet:
 		c.statefulSet(o)
+	case *corev1.Event:
+		c.coreEvent(o)
+	case *eventsv1.Event:
+		c.event(o)
 	case *policyv1.PodDisruptionBudget:
 		c.budget(o)
 	}

@@ -15,9 +15,7 @@ const immutableSpec = "pod updates may not change fields other than `spec.contai
 	"`spec.tolerations` (only additions to existing tolerations)," +
 	"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"
 
-// PodUpdate validates newPod as a replacement for oldPod's metadata and spec.
-// The caller has carried over the metadata that the server owns, the resource version included.
-func PodUpdate(newPod, oldPod *corev1.Pod) field.ErrorList {
+func podUpdate(newPod, oldPod *corev1.Pod) field.ErrorList {
 	c := &checker{withPaths: true}
 	c.pod(newPod)
 	c.add(apimachineryvalidation.ValidateObjectMetaUpdate(&newPod.ObjectMeta, &oldPod.ObjectMeta, field.NewPath("metadata"))...)

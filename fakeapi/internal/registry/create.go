@@ -2,32 +2,24 @@ package registry
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 )
 
 // Create defaults, validates and stores object, changing it in place.
-func (r *Registry) Create(ctx context.Context, resource *Resource, object Object, dryRun bool) (data []byte, err error) {
-	n, err := prepareNew(resource, object)
+func (r *Registry) Create(ctx context.Context, object Object, dryRun bool) (data []byte, err error) {
+	n, err := r.prepareNew(object)
 	if err != nil {
 		return nil, err
 	}
-	err = r.write(ctx, func(tx store.Tx) error {
-		key, err := n.vacantKey(tx)
-		switch {
-		case err != nil:
-		case dryRun:
-			data, err = object.Marshal()
-		default:
-			data, err = tx.Put(key, object, store.Slot{})
-		}
+	err = r.write(ctx, func(tx store.Tx) (err error) {
+		data, err = n.put(tx, store.Slot{}, dryRun)
 		return err
 	})
-	return data, err
+	return n.resource.shown(data), err
 }
 
 // Arrival is an object with its place in a storm.
@@ -36,39 +28,38 @@ type Arrival struct {
 	Object runtime.Object
 }
 
-// CreateOnce creates the arrivals whose slots the storm has not consumed. It
-// returns why each was refused, or nil.
-func (r *Registry) CreateOnce(ctx context.Context, storm string, arrivals []Arrival) ([]error, error) {
+// CreateAll creates the arrivals in order, and returns why each was refused, or
+// nil. If storm has a name, it passes over the slots that the storm has consumed.
+func (r *Registry) CreateAll(ctx context.Context, storm string, arrivals []Arrival, dryRun bool) ([]error, error) {
 	refusals := make([]error, len(arrivals))
+	// Admission reads what is committed, so a class is committed before what follows it is admitted.
+	for start, end := 0, 0; start < len(arrivals); start = end {
+		end = len(arrivals)
+		if i := slices.IndexFunc(arrivals[start:], isClass); i >= 0 {
+			end = start + i + 1
+		}
+		if err := r.createTogether(ctx, storm, arrivals[start:end], refusals[start:end], dryRun); err != nil {
+			return refusals, err
+		}
+	}
+	return refusals, nil
+}
+
+func (r *Registry) createTogether(ctx context.Context, storm string, arrivals []Arrival, refusals []error, dryRun bool) error {
 	newcomers := make([]newcomer, len(arrivals))
 	for i, arrival := range arrivals {
-		resource, err := r.resourceOf(arrival.Object)
-		if err == nil {
-			newcomers[i], err = prepareNew(resource, arrival.Object.(Object))
-		}
-		refusals[i] = err
+		newcomers[i], refusals[i] = r.prepareNew(arrival.Object)
 	}
-	return refusals, r.write(ctx, func(tx store.Tx) error {
+	return r.write(ctx, func(tx store.Tx) error {
 		for i, arrival := range arrivals {
-			slot := store.Slot{Storm: storm, Number: arrival.Slot}
-			if refusals[i] != nil || tx.Consumed(slot) {
-				continue
+			if slot := (store.Slot{Storm: storm, Number: arrival.Slot}); tx.Consumed(slot) {
+				// It was admitted once, even if its class is gone by now.
+				refusals[i] = nil
+			} else if refusals[i] == nil {
+				_, err := newcomers[i].put(tx, slot, dryRun)
+				refusals[i] = statusOf(err)
 			}
-			key, err := newcomers[i].vacantKey(tx)
-			if err == nil {
-				_, err = tx.Put(key, newcomers[i].object, slot)
-			}
-			refusals[i] = statusOf(err)
 		}
 		return nil
 	})
-}
-
-func (r *Registry) resourceOf(object runtime.Object) (*Resource, error) {
-	for _, resource := range r.resources {
-		if resource.rules.owns(object) {
-			return resource, nil
-		}
-	}
-	return nil, apierrors.NewBadRequest(fmt.Sprintf("%T is not a kind that this server stores", object))
 }

@@ -19,7 +19,7 @@ func (r *Registry) Delete(ctx context.Context, ref Ref, want metav1.Precondition
 
 func (r *Registry) delete(tx store.Tx, ref Ref, want metav1.Preconditions, dryRun bool) ([]byte, error) {
 	key := ref.Resource.key(ref.Namespace, ref.Name)
-	stored := tx.Get(key)
+	stored := ref.Resource.shown(tx.Get(key))
 	if stored == nil {
 		return nil, ref.notFound()
 	}
@@ -30,8 +30,12 @@ func (r *Registry) delete(tx store.Tx, ref Ref, want metav1.Preconditions, dryRu
 	if err := checkPreconditions(ref, object, want); err != nil {
 		return nil, err
 	}
-	if err := ref.Resource.rules.beforeDelete(r, tx, object, dryRun); err != nil || dryRun {
+	if before := ref.Resource.beforeDelete; before != nil {
+		err = before(r, tx, object, dryRun)
+	}
+	if err != nil || dryRun {
 		return stored, err
 	}
-	return tx.Delete(key, object)
+	final, err := tx.Delete(key, ref.Resource.storable(object))
+	return ref.Resource.shown(final), err
 }

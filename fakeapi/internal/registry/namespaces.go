@@ -10,30 +10,13 @@ import (
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
-	"github.com/podstorm/podstorm/internal/apivalidation"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
-var namespaces = &Resource{
-	GroupVersion: corev1.SchemeGroupVersion,
-	Kind:         "Namespace",
-	Plural:       "namespaces",
-	ShortNames:   []string{"ns"},
-	fields:       map[string]fieldReader{"status.phase": stringField[corev1.Namespace]("status.phase")},
-	rules: rulesFor[corev1.Namespace, *corev1.Namespace]{
-		Default: func(namespace *corev1.Namespace) { apidefaults.Object(namespace) },
-		Admit: func(namespace *corev1.Namespace) error {
-			namespace.Status = corev1.NamespaceStatus{Phase: corev1.NamespaceActive}
-			return nil
-		},
-		Validate:     apivalidation.Namespace,
-		BeforeDelete: emptyNamespace,
-	},
-}
-
-func emptyNamespace(r *Registry, tx store.Tx, namespace *corev1.Namespace, dryRun bool) error {
+func emptyNamespace(r *Registry, tx store.Tx, object Object, dryRun bool) error {
+	namespace := object.(*corev1.Namespace)
 	if slices.Contains(apidefaults.SystemNamespaces, namespace.Name) {
-		return apierrors.NewForbidden(corev1.Resource("namespaces"), namespace.Name, errors.New("this namespace may not be deleted"))
+		return apierrors.NewForbidden(corev1.Resource(namespaces), namespace.Name, errors.New("this namespace may not be deleted"))
 	}
 	inside := func(key keyspace.ObjectKey) bool {
 		_, name, _ := key.Split()

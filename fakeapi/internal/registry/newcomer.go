@@ -1,12 +1,16 @@
 package registry
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apivalidation"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
@@ -19,7 +23,12 @@ type newcomer struct {
 }
 
 // prepareNew does all of a create that needs no lock.
-func prepareNew(resource *Resource, object Object) (newcomer, error) {
+func (r *Registry) prepareNew(unknown runtime.Object) (newcomer, error) {
+	resource, err := r.resourceOf(unknown)
+	if err != nil {
+		return newcomer{}, err
+	}
+	object := unknown.(Object)
 	n := newcomer{resource, object, object.GetName() == "" && object.GetGenerateName() != ""}
 	if object.GetResourceVersion() != "" {
 		return n, apierrors.NewBadRequest("resourceVersion should not be set on objects to be created")
@@ -37,11 +46,13 @@ func prepareNew(resource *Resource, object Object) (newcomer, error) {
 	if n.generated {
 		generateName(object)
 	}
-	resource.rules.setDefaults(object)
-	if err := resource.rules.admit(object); err != nil {
-		return n, err
+	apidefaults.Object(object)
+	if resource.admit != nil {
+		if err := resource.admit(r, object); err != nil {
+			return n, err
+		}
 	}
-	if problems := resource.rules.validate(object); len(problems) > 0 {
+	if problems := apivalidation.Object(object); len(problems) > 0 {
 		return n, apierrors.NewInvalid(resource.groupKind(), object.GetName(), problems)
 	}
 	return n, nil
@@ -53,13 +64,25 @@ func generateName(object Object) {
 	object.SetName(prefix[:min(len(prefix), longestName-suffix)] + rand.String(suffix))
 }
 
+// put returns the object as it is stored.
+func (n newcomer) put(tx store.Tx, slot store.Slot, dryRun bool) ([]byte, error) {
+	key, err := n.vacantKey(tx)
+	switch {
+	case err != nil:
+		return nil, err
+	case dryRun:
+		return n.resource.storable(n.object).Marshal()
+	}
+	return tx.Put(key, n.resource.storable(n.object), slot)
+}
+
 // vacantKey wants the object's namespace to exist and its name to be free.
 func (n newcomer) vacantKey(tx store.Tx) (keyspace.ObjectKey, error) {
 	// As many as kube-apiserver makes: enough for a million names with one prefix.
 	const draws = 8
 	namespace := n.object.GetNamespace()
-	if n.resource.Namespaced && tx.Get(namespaces.key("", namespace)) == nil {
-		return "", Ref{Resource: namespaces, Name: namespace}.notFound()
+	if n.resource.Namespaced && tx.Get(keyspace.Key(namespaces, "", namespace)) == nil {
+		return "", apierrors.NewNotFound(corev1.Resource(namespaces), namespace)
 	}
 	for drawn := 1; ; drawn++ {
 		if key := n.resource.key(namespace, n.object.GetName()); tx.Get(key) == nil {
@@ -70,6 +93,6 @@ func (n newcomer) vacantKey(tx store.Tx) (keyspace.ObjectKey, error) {
 		}
 		generateName(n.object)
 		// A namespace has its name as a label.
-		n.resource.rules.setDefaults(n.object)
+		apidefaults.Object(n.object)
 	}
 }

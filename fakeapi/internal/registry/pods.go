@@ -1,12 +1,12 @@
 package registry
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apidefaults"
-	"github.com/podstorm/podstorm/internal/apivalidation"
 )
 
 var pods = &Resource{
@@ -14,8 +14,9 @@ var pods = &Resource{
 	Kind:         "Pod",
 	Plural:       "pods",
 	ShortNames:   []string{"po"},
-	Categories:   []string{"all"},
+	Categories:   inAll,
 	Namespaced:   true,
+	New:          func() Object { return &corev1.Pod{} },
 	Actions:      []Action{binding},
 	generations:  true,
 	fields: map[string]fieldReader{
@@ -28,17 +29,14 @@ var pods = &Resource{
 		"status.podIP":             stringField[corev1.Pod]("status.podIP"),
 		"status.nominatedNodeName": stringField[corev1.Pod]("status.nominatedNodeName"),
 	},
-	rules: rulesFor[corev1.Pod, *corev1.Pod]{
-		Default:        apidefaults.Pod,
-		Admit:          admitPod,
-		Validate:       apivalidation.Pod,
-		ValidateUpdate: apivalidation.PodUpdate,
-	},
+	admit:       admitPod,
+	admitUpdate: keepPriority,
 }
 
-func admitPod(pod *corev1.Pod) error {
-	if err := apidefaults.Priority(pod, nil); err != nil {
-		return apierrors.NewForbidden(corev1.Resource("pods"), pod.Name, err)
+func admitPod(r *Registry, object Object) error {
+	pod := object.(*corev1.Pod)
+	if err := r.admitPriority(pod); err != nil {
+		return err
 	}
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: apidefaults.QOSClass(pod)}
 	if len(pod.Spec.SchedulingGates) > 0 {
@@ -50,5 +48,13 @@ func admitPod(pod *corev1.Pod) error {
 			LastTransitionTime: metav1.Now(),
 		}}
 	}
+	return nil
+}
+
+// keepPriority lets an update leave out what admission added.
+func keepPriority(_ *Registry, updated, old Object) error {
+	spec, oldSpec := &updated.(*corev1.Pod).Spec, &old.(*corev1.Pod).Spec
+	spec.Priority = cmp.Or(spec.Priority, oldSpec.Priority)
+	spec.PreemptionPolicy = cmp.Or(spec.PreemptionPolicy, oldSpec.PreemptionPolicy)
 	return nil
 }

@@ -4,16 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
 )
 
-// Registry carries out the API's verbs. They return objects as stored, in
+// Registry carries out the API's verbs. They return objects in
 // protobuf, and Kubernetes' own status errors.
 type Registry struct {
 	store *store.Store
@@ -21,6 +26,10 @@ type Registry struct {
 	// variables would make their initialisation a cycle.
 	resources []*Resource
 	pods      *Resource
+	byType    map[reflect.Type]*Resource
+
+	priorityClasses classes[*schedulingv1.PriorityClass]
+	storageClasses  classes[*storagev1.StorageClass]
 }
 
 // Ref names an object. Namespace is empty for a cluster-wide kind.
@@ -35,22 +44,42 @@ func (ref Ref) conflict(format string, args ...any) error {
 	return apierrors.NewConflict(ref.Resource.GroupResource(), ref.Name, fmt.Errorf(format, args...))
 }
 
-// New serves s, adding the namespaces that every cluster has.
+// New serves s, adding the namespaces and the priority classes that every cluster has.
 func New(ctx context.Context, s *store.Store) (*Registry, error) {
-	r := &Registry{store: s, resources: Resources, pods: pods}
+	byType := map[reflect.Type]*Resource{}
+	for _, resource := range Resources {
+		byType[reflect.TypeOf(resource.New())] = resource
+	}
+	r := &Registry{
+		store: s, resources: Resources, pods: pods, byType: byType,
+		priorityClasses: classes[*schedulingv1.PriorityClass]{store: s, resource: byType[reflect.TypeFor[*schedulingv1.PriorityClass]()], isDefault: isGlobalDefault},
+		storageClasses:  classes[*storagev1.StorageClass]{store: s, resource: byType[reflect.TypeFor[*storagev1.StorageClass]()], isDefault: isDefaultStorage},
+	}
+	var system []Arrival
 	for _, name := range apidefaults.SystemNamespaces {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		if _, err := r.Create(ctx, namespaces, namespace, false); err != nil && !apierrors.IsAlreadyExists(err) {
-			return nil, fmt.Errorf("create namespace %s: %w", name, err)
-		}
+		system = append(system, Arrival{Object: &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}})
+	}
+	for _, class := range apidefaults.SystemPriorityClasses {
+		system = append(system, Arrival{Object: class.DeepCopy()})
+	}
+	refusals, err := r.CreateAll(ctx, "", system, false)
+	if err := errors.Join(append(slices.DeleteFunc(refusals, apierrors.IsAlreadyExists), err)...); err != nil {
+		return nil, fmt.Errorf("create the system's namespaces and priority classes: %w", err)
 	}
 	return r, nil
+}
+
+func (r *Registry) resourceOf(object runtime.Object) (*Resource, error) {
+	if resource := r.byType[reflect.TypeOf(object)]; resource != nil {
+		return resource, nil
+	}
+	return nil, apierrors.NewBadRequest(fmt.Sprintf("%T is not a kind that this server stores", object))
 }
 
 // Get returns one object.
 func (r *Registry) Get(ref Ref) ([]byte, error) {
 	if data := r.store.Get(ref.Resource.key(ref.Namespace, ref.Name)); data != nil {
-		return data, nil
+		return ref.Resource.shown(data), nil
 	}
 	return nil, ref.notFound()
 }

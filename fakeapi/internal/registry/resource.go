@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -22,7 +21,8 @@ type Object interface {
 	Unmarshal([]byte) error
 }
 
-// Resource describes one kind.
+// Resource describes one kind. Its defaults and its validation are those of
+// the packages apidefaults and apivalidation.
 type Resource struct {
 	GroupVersion schema.GroupVersion
 	Kind         string
@@ -30,6 +30,8 @@ type Resource struct {
 	ShortNames   []string
 	Categories   []string
 	Namespaced   bool
+	// New returns an empty object of the kind.
+	New func() Object
 	// Actions are the subresources that take a POST.
 	Actions []Action
 
@@ -37,16 +39,20 @@ type Resource struct {
 	fields map[string]fieldReader
 	// generations says that a changed spec raises metadata.generation.
 	generations bool
-	rules       rules
+	// view is set if the objects are stored as another kind with the same Plural.
+	view *view
+
+	// Any of these may be nil.
+
+	// admit completes a new object that has its defaults, or refuses it.
+	admit func(r *Registry, object Object) error
+	// admitUpdate does the same for a changed one.
+	admitUpdate func(r *Registry, updated, old Object) error
+	// beforeDelete removes what goes with the object, or refuses.
+	beforeDelete func(r *Registry, tx store.Tx, object Object, dryRun bool) error
 }
 
-// Resources lists every kind that is served.
-var Resources = []*Resource{namespaces, nodes, pods}
-
-// New returns an empty object of the kind.
-func (r *Resource) New() Object { return r.rules.new() }
-
-// Decode reads a stored object.
+// Decode reads an object that a verb has returned.
 func (r *Resource) Decode(data []byte) (Object, error) {
 	object := r.New()
 	return object, object.Unmarshal(data)
@@ -71,71 +77,4 @@ const specPart, statusPart = "Spec", "Status"
 // part returns an object's Spec or Status, or the zero Value if it has none.
 func part(object Object, name string) reflect.Value {
 	return reflect.ValueOf(object).Elem().FieldByName(name)
-}
-
-// rules is a kind's own behaviour with its type erased.
-type rules interface {
-	new() Object
-	owns(runtime.Object) bool
-	setDefaults(Object)
-	admit(Object) error
-	validate(Object) field.ErrorList
-	validateUpdate(updated, old Object) field.ErrorList
-	beforeDelete(r *Registry, tx store.Tx, object Object, dryRun bool) error
-}
-
-// rulesFor is the behaviour of the kind T. Any function may be nil.
-type rulesFor[T any, P interface {
-	*T
-	Object
-}] struct {
-	Default func(P)
-	// Admit gives a new object its first status, or refuses it.
-	Admit    func(P) error
-	Validate func(P) field.ErrorList
-	// ValidateUpdate takes the place of Validate for an update.
-	ValidateUpdate func(updated, old P) field.ErrorList
-	// BeforeDelete removes what goes with the object, or refuses.
-	BeforeDelete func(r *Registry, tx store.Tx, object P, dryRun bool) error
-}
-
-func (rulesFor[T, P]) new() Object { return P(new(T)) }
-
-func (rulesFor[T, P]) owns(object runtime.Object) bool {
-	_, ok := object.(P)
-	return ok
-}
-
-func (r rulesFor[T, P]) setDefaults(object Object) {
-	if r.Default != nil {
-		r.Default(object.(P))
-	}
-}
-
-func (r rulesFor[T, P]) admit(object Object) error {
-	if r.Admit == nil {
-		return nil
-	}
-	return r.Admit(object.(P))
-}
-
-func (r rulesFor[T, P]) validate(object Object) field.ErrorList {
-	if r.Validate == nil {
-		return nil
-	}
-	return r.Validate(object.(P))
-}
-
-func (r rulesFor[T, P]) validateUpdate(updated, old Object) field.ErrorList {
-	if r.ValidateUpdate == nil {
-		return r.validate(updated)
-	}
-	return r.ValidateUpdate(updated.(P), old.(P))
-}
-
-func (r rulesFor[T, P]) beforeDelete(registry *Registry, tx store.Tx, object Object, dryRun bool) error {
-	if r.BeforeDelete == nil {
-		return nil
-	}
-	return r.BeforeDelete(registry, tx, object.(P), dryRun)
 }

@@ -9,8 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apivalidation"
 )
 
 // Edit is a change to an object that exists.
@@ -33,7 +36,7 @@ func (r *Registry) Update(ctx context.Context, ref Ref, edit Edit) ([]byte, erro
 		if err != nil {
 			return nil, err
 		}
-		updated, err := edited(ref, before, edit)
+		updated, err := r.edited(ref, before, edit)
 		if err != nil {
 			return nil, err
 		}
@@ -42,19 +45,19 @@ func (r *Registry) Update(ctx context.Context, ref Ref, edit Edit) ([]byte, erro
 			return after, err
 		}
 		err = r.write(ctx, func(tx store.Tx) (err error) {
-			if !bytes.Equal(tx.Get(key), before) {
+			if !bytes.Equal(ref.Resource.shown(tx.Get(key)), before) {
 				return errOvertaken
 			}
-			after, err = tx.Put(key, updated, store.Slot{})
+			after, err = tx.Put(key, ref.Resource.storable(updated), store.Slot{})
 			return err
 		})
 		if !errors.Is(err, errOvertaken) {
-			return after, err
+			return ref.Resource.shown(after), err
 		}
 	}
 }
 
-func edited(ref Ref, stored []byte, edit Edit) (Object, error) {
+func (r *Registry) edited(ref Ref, stored []byte, edit Edit) (Object, error) {
 	old, err := ref.Resource.Decode(stored)
 	if err != nil {
 		return nil, err
@@ -66,9 +69,20 @@ func edited(ref Ref, stored []byte, edit Edit) (Object, error) {
 	if err := checkSameObject(ref, updated, old); err != nil {
 		return nil, err
 	}
-	ref.Resource.rules.setDefaults(updated)
+	apidefaults.Object(updated)
+	if admit := ref.Resource.admitUpdate; admit != nil {
+		if err := admit(r, updated, old); err != nil {
+			return nil, err
+		}
+	}
 	keepServerFields(ref.Resource, updated, old, edit.Status)
-	if problems := ref.Resource.rules.validateUpdate(updated, old); len(problems) > 0 {
+	var problems field.ErrorList
+	if edit.Status {
+		problems = apivalidation.StatusUpdate(updated)
+	} else {
+		problems = apivalidation.Update(updated, old)
+	}
+	if len(problems) > 0 {
 		return nil, apierrors.NewInvalid(ref.Resource.groupKind(), ref.Name, problems)
 	}
 	return updated, nil
@@ -114,7 +128,7 @@ func keepServerFields(resource *Resource, updated, old Object, status bool) {
 	updated.SetDeletionTimestamp(old.GetDeletionTimestamp())
 	updated.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
 	updated.SetGeneration(old.GetGeneration())
-	if resource.generations && !status && !equality.Semantic.DeepEqual(part(updated, specPart).Interface(), part(old, specPart).Interface()) {
+	if spec := part(updated, specPart); resource.generations && !status && spec.IsValid() && !equality.Semantic.DeepEqual(spec.Interface(), part(old, specPart).Interface()) {
 		updated.SetGeneration(old.GetGeneration() + 1)
 	}
 }

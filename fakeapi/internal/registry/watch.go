@@ -14,7 +14,11 @@ import (
 
 // List returns the selected objects, ordered by namespace and name, and the version that they show.
 func (r *Registry) List(s *Selection) ([]store.Item, uint64) {
-	return r.store.List(s.resource.Plural, s.matches)
+	items, version := r.store.List(s.resource.Plural, s.matches)
+	for i := range items {
+		items[i].Object = s.resource.shown(items[i].Object)
+	}
+	return items, version
 }
 
 // Version returns that of the last change.
@@ -75,17 +79,18 @@ func (w *Watcher) Next() (events []Event, more <-chan struct{}, err error) {
 
 // add shows an object that enters the selection as added, and one that leaves it as deleted.
 func (w *Watcher) add(change *store.Event) error {
+	resource := w.selection.resource
 	was := change.Previous != nil && w.selection.matches(change.Key, change.Previous)
 	is := change.Op != journal.Deleted && w.selection.matches(change.Key, change.Object)
 	switch {
 	case was && is:
-		w.events = append(w.events, Event{watch.Modified, change.Object})
+		w.events = append(w.events, Event{watch.Modified, resource.shown(change.Object)})
 	case is:
-		w.events = append(w.events, Event{watch.Added, change.Object})
+		w.events = append(w.events, Event{watch.Added, resource.shown(change.Object)})
 	case was && change.Op == journal.Deleted:
-		w.events = append(w.events, Event{watch.Deleted, change.Object})
+		w.events = append(w.events, Event{watch.Deleted, resource.shown(change.Object)})
 	case was:
-		last, err := w.selection.resource.Decode(change.Previous)
+		last, err := resource.Decode(resource.shown(change.Previous))
 		if err != nil {
 			return err
 		}

@@ -56,7 +56,10 @@ type servedGroup struct {
 func servedGroups() []*servedGroup {
 	groups := []*servedGroup{{
 		GroupVersion: schema.GroupVersion{Group: apiext.Group, Version: apiext.Version},
-		resources:    []metav1.APIResource{{Name: apiext.BatchResource, Kind: "BindingBatch", Verbs: metav1.Verbs{"create"}}},
+		resources: []metav1.APIResource{
+			{Name: apiext.BatchResource, Kind: "BindingBatch", Verbs: metav1.Verbs{"create"}},
+			{Name: apiext.EventBatchResource, Kind: "EventBatch", Verbs: metav1.Verbs{"create"}},
+		},
 	}}
 	byVersion := map[schema.GroupVersion]*servedGroup{}
 	for _, resource := range registry.Resources {

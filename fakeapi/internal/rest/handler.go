@@ -27,6 +27,7 @@ func New(r *registry.Registry, token string) http.Handler {
 		h.routeResource(resource)
 	}
 	h.route(apiext.BatchPath, nil, verbs{http.MethodPost: h.bindBatch})
+	h.route(apiext.EventBatchPath, nil, verbs{http.MethodPost: h.createEventBatch})
 	h.routeDiscovery()
 	h.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, statusError(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource"))

@@ -45,7 +45,7 @@ func (h *handler) create(c call) error {
 	if err := registry.PlaceIn(c.Ref, object); err != nil {
 		return err
 	}
-	return c.answer(http.StatusCreated)(h.registry.Create(c.Context(), c.Resource, object, c.dryRun))
+	return c.answer(http.StatusCreated)(h.registry.Create(c.Context(), object, c.dryRun))
 }
 
 func (h *handler) replace(status bool) func(call) error {

@@ -120,6 +120,15 @@ func (s *Store) List(resource string, match func(keyspace.ObjectKey, []byte) boo
 	return items, version
 }
 
+// Changed returns a channel that is closed by the next change to a resource, before its writer is answered.
+func (s *Store) Changed(resource string) <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.view.Lock()
+	defer s.view.Unlock()
+	return s.tableFor(resource).changed
+}
+
 // Cursor follows the events of one resource.
 type Cursor struct {
 	store   *Store

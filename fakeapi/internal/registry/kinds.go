@@ -1,0 +1,65 @@
+package registry
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apikinds"
+)
+
+// Resources lists every kind that is served.
+var Resources = append([]*Resource{nodes, pods, events, coreEvents}, supporting()...)
+
+var nodes = &Resource{
+	GroupVersion: corev1.SchemeGroupVersion,
+	Kind:         "Node",
+	Plural:       "nodes",
+	ShortNames:   []string{"no"},
+	New:          func() Object { return &corev1.Node{} },
+	fields:       map[string]fieldReader{"spec.unschedulable": boolField[corev1.Node]("spec.unschedulable")},
+}
+
+const namespaces, priorityClasses, storageClasses = "namespaces", "priorityclasses", "storageclasses"
+
+var inAll = []string{"all"}
+
+// particulars is how the supporting kinds differ, beyond what apikinds says.
+var particulars = map[string]Resource{
+	namespaces: {
+		ShortNames: []string{"ns"}, admit: resetStatus, beforeDelete: emptyNamespace,
+		fields: map[string]fieldReader{"status.phase": stringField[corev1.Namespace]("status.phase")},
+	},
+	priorityClasses: {
+		ShortNames: []string{"pc"}, generations: true, admit: admitPriorityClass, beforeDelete: keepSystemClass,
+		admitUpdate: func(r *Registry, updated, _ Object) error { return admitPriorityClass(r, updated) },
+	},
+	storageClasses:           {ShortNames: []string{"sc"}},
+	"volumeattachments":      {admit: resetStatus},
+	"persistentvolumes":      {ShortNames: []string{"pv"}, admit: resetStatus},
+	"persistentvolumeclaims": {ShortNames: []string{"pvc"}, admit: admitClaim},
+	"services": {
+		ShortNames: []string{"svc"}, Categories: inAll, admit: resetStatus,
+		fields: map[string]fieldReader{"spec.clusterIP": stringField[corev1.Service]("spec.clusterIP"), "spec.type": stringField[corev1.Service]("spec.type")},
+	},
+	"replicationcontrollers": {ShortNames: []string{"rc"}, Categories: inAll, generations: true, admit: resetStatus},
+	"replicasets":            {ShortNames: []string{"rs"}, Categories: inAll, generations: true, admit: resetStatus},
+	"statefulsets":           {ShortNames: []string{"sts"}, Categories: inAll, generations: true, admit: resetStatus},
+	"poddisruptionbudgets":   {ShortNames: []string{"pdb"}, generations: true, admit: resetStatus},
+}
+
+func supporting() (resources []*Resource) {
+	for _, kind := range apikinds.Supporting {
+		r := particulars[kind.Plural]
+		r.GroupVersion, r.Kind, r.Plural, r.Namespaced = kind.GroupVersion(), kind.Kind, kind.Plural, kind.Namespaced
+		r.New = func() Object { return kind.New() }
+		resources = append(resources, &r)
+	}
+	return resources
+}
+
+// resetStatus replaces the status that a client gave with the default one.
+func resetStatus(_ *Registry, object Object) error {
+	part(object, statusPart).SetZero()
+	apidefaults.Object(object)
+	return nil
+}

@@ -13,6 +13,15 @@ import (
 	"unicode/utf8"
 )
 
+var (
+	errUTF32  = errors.New("is UTF-32: save it as UTF-8")
+	errBinary = errors.New("holds binary data, not text: save it as plain text in UTF-8")
+)
+
+func errTooLarge(limit int64) error {
+	return fmt.Errorf("is larger than the limit of %s", byteSize(limit))
+}
+
 // Read returns the file at path as UTF-8 with LF line ends and no byte-order
 // mark. It accepts UTF-8 and UTF-16, and at most limit bytes. Path may be a
 // pipe. Every error starts with path.
@@ -45,7 +54,7 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 	if info.IsDir() {
 		return nil, errors.New("is a directory: name a file")
 	}
-	tooLarge := fmt.Errorf("is larger than the limit of %s", byteSize(limit))
+	tooLarge := errTooLarge(limit)
 	if info.Size() > limit {
 		return nil, tooLarge
 	}
@@ -68,8 +77,8 @@ func byteSize(n int64) string {
 }
 
 func decode(raw []byte) (text []byte, err error) {
-	if bytes.HasPrefix(raw, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(raw, []byte("\x00\x00\xfe\xff")) {
-		return nil, errors.New("is UTF-32: save it as UTF-8")
+	if isUTF32(raw) {
+		return nil, errUTF32
 	}
 	text = raw
 	if order := utf16Order(raw); order != nil {
@@ -78,12 +87,16 @@ func decode(raw []byte) (text []byte, err error) {
 		}
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errors.New("holds binary data, not text: save it as plain text in UTF-8")
+		return nil, errBinary
 	}
 	text = bytes.TrimLeft(text, "\ufeff")
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	return text, checkUTF8(text)
+}
+
+func isUTF32(raw []byte) bool {
+	return bytes.HasPrefix(raw, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(raw, []byte("\x00\x00\xfe\xff"))
 }
 
 // utf16Order returns nil unless raw looks like UTF-16. With no byte-order

@@ -27,6 +27,7 @@ type lastBinding struct {
 
 func (l *lastBinding) Bind(b *engine.Binding)  { l.binding = b }
 func (l *lastBinding) Report(f engine.Failure) { l.tb.Fatal(f.Message) }
+func (l *lastBinding) Evict(*engine.Eviction)  { l.tb.Fatal("evicted") }
 
 // BenchmarkCycle times a pod's whole way through the engine: it is queued,
 // scheduled, seen bound and, benchPods pods later, deleted.

@@ -34,6 +34,8 @@ func (s *Scheduler) read(ctx context.Context, l letter) {
 		s.release(b, sent)
 	case refused:
 		s.fail(b, l.refusal)
+	case evicted, notEvicted:
+		s.endEviction(l.eviction, l.news == evicted)
 	}
 }
 
@@ -60,7 +62,7 @@ func (s *Scheduler) prepareConcurrently(ctx context.Context, b *Binding, preBind
 func prepare(ctx context.Context, b *Binding, preBinds []hook[PreBindPlugin]) letter {
 	for _, h := range preBinds {
 		if status := h.plugin.PreBind(ctx, b); status.refuses() {
-			return letter{refused, b, refusal{"PreBind", h.member, status}}
+			return letter{news: refused, binding: b, refusal: refusal{"PreBind", h.member, status}}
 		}
 	}
 	for _, h := range b.owner.framework.binders {
@@ -69,7 +71,7 @@ func prepare(ctx context.Context, b *Binding, preBinds []hook[PreBindPlugin]) le
 			b.Done(nil)
 			return letter{news: boundByPlugin, binding: b}
 		case status.refuses():
-			return letter{refused, b, refusal{"Bind", h.member, status}}
+			return letter{news: refused, binding: b, refusal: refusal{"Bind", h.member, status}}
 		}
 	}
 	return letter{news: prepared, binding: b}
@@ -134,7 +136,7 @@ func (s *Scheduler) fail(b *Binding, r refusal) {
 	if b.phase == abandoned {
 		return
 	}
-	othersSawIt := b.phase != deciding
+	othersSawIt := b.phase != deciding || b.wasNominee
 	s.abandon(b)
 	p := b.owner
 	if p.binding != b { // the pod has since been deleted, or seen bound
@@ -149,9 +151,9 @@ func (s *Scheduler) fail(b *Binding, r refusal) {
 		s.retry(p, pluginError(r.point, r.plugin.name, r.status).Error())
 		return
 	}
-	var t tally
-	t.add(r.status)
-	s.park(p, r.plugin.bit, unavailable(1, t.String()))
+	var t Tally
+	t.Add(r.status)
+	s.park(p, r.plugin.bit, t.String(), new(""))
 	if b.helped&r.plugin.bit != 0 {
 		s.queue.Unpark(&p.item)
 	}

@@ -24,10 +24,11 @@ type Binding struct {
 	mailbox *mailbox
 
 	// The rest belongs to the Scheduler's goroutine.
-	assumed *cluster.Pod
-	phase   phase
-	waits   []permitWait
-	helped  pluginSet // those for which a helpful event came while it was held
+	assumed    *cluster.Pod
+	wasNominee bool // so it held the room before it was assumed
+	phase      phase
+	waits      []permitWait
+	helped     pluginSet // those for which a helpful event came while it was held
 }
 
 type phase uint8
@@ -49,7 +50,7 @@ type refusal struct {
 
 // Allow ends the wait that the named Permit plugin asked for.
 func (b *Binding) Allow(plugin string) {
-	b.mailbox.post(letter{allowed, b, refusal{plugin: member{name: plugin}}})
+	b.mailbox.post(letter{news: allowed, binding: b, refusal: refusal{plugin: member{name: plugin}}})
 }
 
 // Reject fails a binding that is still waiting, on behalf of the named Permit plugin.
@@ -60,14 +61,14 @@ func (b *Binding) Reject(plugin, reason string) {
 			by = h.member
 		}
 	}
-	b.mailbox.post(letter{denied, b, refusal{"Permit", by, Unschedulable(reason)}})
+	b.mailbox.post(letter{news: denied, binding: b, refusal: refusal{"Permit", by, Unschedulable(reason)}})
 }
 
 // Done reports, once, the outcome of Output.Bind. An error frees the pod's
 // room, so it must mean that the pod is certainly not bound to this node.
 func (b *Binding) Done(err error) {
 	if err != nil {
-		b.mailbox.post(letter{refused, b, refusal{"Bind", member{name: "DefaultBinder"}, Error(err)}})
+		b.mailbox.post(letter{news: refused, binding: b, refusal: refusal{"Bind", member{name: "DefaultBinder"}, Error(err)}})
 		return
 	}
 	for _, h := range b.owner.framework.postBinds {
@@ -83,12 +84,15 @@ const (
 	prepared                  // and left for Output.Bind
 	boundByPlugin             // so Output.Bind is not needed
 	refused                   // by PreBind or Bind
+	evicted
+	notEvicted
 )
 
 type letter struct {
-	news    news
-	binding *Binding
-	refusal refusal
+	news     news
+	binding  *Binding
+	refusal  refusal
+	eviction *Eviction
 }
 
 // mailbox carries news to the Scheduler's goroutine. Posting never blocks, so

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -44,6 +45,38 @@ func (s *Scheduler) ReplaceNodes(nodes []*corev1.Node) {
 	}
 }
 
+// SetObject adds or updates a supporting object, such as a Service or a
+// volume claim, which must not be modified afterwards.
+func (s *Scheduler) SetObject(object metav1.Object) {
+	s.raise(Event{Kind: ObjectChanged, Object: object, OldObject: s.cluster.SetObject(object)})
+}
+
+// DeleteObject removes the object of this type, namespace and name, if it is known.
+func (s *Scheduler) DeleteObject(object metav1.Object) {
+	if old := s.cluster.DeleteObject(object); old != nil {
+		s.raise(Event{Kind: ObjectChanged, OldObject: old})
+	}
+}
+
+// ReplaceObjects makes these the only objects of the same type as kind, as after a list.
+func (s *Scheduler) ReplaceObjects(kind metav1.Object, objects []metav1.Object) {
+	key := func(o metav1.Object) types.NamespacedName {
+		return types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}
+	}
+	listed := make(map[types.NamespacedName]bool, len(objects))
+	for _, object := range objects {
+		listed[key(object)] = true
+	}
+	for _, object := range slices.Collect(s.cluster.ObjectsLike(kind)) {
+		if !listed[key(object)] {
+			s.DeleteObject(object)
+		}
+	}
+	for _, object := range objects {
+		s.SetObject(object)
+	}
+}
+
 // SetPod adds or updates a pod, which is identified by its UID and must not be modified afterwards.
 func (s *Scheduler) SetPod(pod *corev1.Pod) {
 	framework := s.frameworks[cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)]
@@ -52,7 +85,7 @@ func (s *Scheduler) SetPod(pod *corev1.Pod) {
 		s.DeletePod(pod.UID)
 	case pod.Spec.NodeName != "":
 		s.setBound(pod)
-	case framework == nil || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0:
+	case framework == nil || pod.DeletionTimestamp != nil:
 		s.DeletePod(pod.UID)
 	default:
 		s.setPending(pod, framework)
@@ -96,17 +129,23 @@ func (s *Scheduler) setPending(object *corev1.Pod, framework *Framework) {
 	pod := s.cluster.NewPod(object)
 	p := s.pending[pod.UID]
 	if p == nil {
-		p = &pendingPod{pod: pod, framework: framework, queued: s.now(), nominated: object.Status.NominatedNodeName}
+		p = &pendingPod{pod: pod, framework: framework}
 		p.item.Value, p.item.Priority = p, pod.Priority
 		s.pending[pod.UID] = p
-		s.queue.Add(&p.item)
+		s.nominate(p, object.Status.NominatedNodeName)
+		if s.admit(p) {
+			s.queue.Add(&p.item)
+		}
 		return
 	}
 	old := p.pod.Object
 	p.pod = pod
+	s.nominate(p, p.nominated)
 	switch {
 	case s.queue.Parked(&p.item) && edited(old, object):
-		s.queue.Unpark(&p.item)
+		if s.queue.Remove(&p.item); s.admit(p) {
+			s.queue.Resume(&p.item)
+		}
 	case p.binding != nil && edited(old, object):
 		p.binding.helped = ^pluginSet(0)
 	}
@@ -127,6 +166,7 @@ func (s *Scheduler) dropPending(uid types.UID) *cluster.Pod {
 	}
 	delete(s.pending, uid)
 	s.queue.Remove(&p.item)
+	s.nominate(p, "")
 	b := p.binding
 	if b == nil {
 		return nil
@@ -145,6 +185,10 @@ func (s *Scheduler) setBound(object *corev1.Pod) {
 	if old == nil && s.bound[pod.UID] != nil {
 		old, event.Kind = s.bound[pod.UID], PodUpdated
 	}
+	if old != nil {
+		pod.Preempted = pod.Preempted || old.Preempted
+		old.StartTime, old.Preempted = pod.StartTime, pod.Preempted
+	}
 
 	switch {
 	case old == nil:
@@ -157,7 +201,7 @@ func (s *Scheduler) setBound(object *corev1.Pod) {
 		} else {
 			s.raise(removal)
 		}
-	case event.Kind == PodUpdated: // in nothing that the record holds
+	case event.Kind == PodUpdated: // in nothing that a filter reads
 		return
 	default: // bound as assumed
 		pod = old

@@ -22,10 +22,7 @@ func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time)
 		return
 	}
 	if len(found.feasible) == 0 {
-		diagnosis := Diagnosis{f, p.pod, found.scope}
-		var message string
-		message, p.nominated = diagnosis.postFilter()
-		s.park(p, diagnosis.rejectors(), message)
+		s.turnAway(p, found.scope)
 		return
 	}
 	node, err := s.choose(p, found.feasible)
@@ -46,6 +43,16 @@ func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time)
 		return
 	}
 	s.startBinding(ctx, b)
+}
+
+// turnAway parks a pod that fits nowhere, and carries out what PostFilter makes of that.
+func (s *Scheduler) turnAway(p *pendingPod, searched scope) {
+	diagnosis := Diagnosis{Nominated: p.nominated, Random: s.random, framework: p.framework, pod: p.pod, scope: searched}
+	message, nomination := diagnosis.postFilter()
+	s.park(p, diagnosis.rejectors(), message, nomination)
+	if len(diagnosis.victims) > 0 {
+		s.evict(p, diagnosis.victims)
+	}
 }
 
 func (s *Scheduler) choose(p *pendingPod, feasible []cluster.NodeID) (cluster.NodeID, error) {
@@ -70,7 +77,12 @@ func (s *Scheduler) assume(p *pendingPod, node cluster.NodeID) *Binding {
 		assumed:  p.pod,
 		mailbox:  &s.mailbox,
 	}
-	s.cluster.Place(p.pod, p.binding.Node)
+	if p.nominated == p.binding.Node { // the room passes to the pod itself, so nobody is to be woken
+		p.nominated, p.binding.wasNominee = "", true
+		s.cluster.Nominate(p.pod, "")
+	}
+	s.cluster.PlaceAt(p.pod, node)
+	s.nominate(p, "")
 	return p.binding
 }
 
@@ -93,14 +105,22 @@ func (s *Scheduler) reserveAndPermit(b *Binding) (r refusal, refused bool) {
 }
 
 // park puts a rejected pod in the unschedulable pool.
-func (s *Scheduler) park(p *pendingPod, rejectors pluginSet, message string) {
+func (s *Scheduler) park(p *pendingPod, rejectors pluginSet, message string, nomination *string) {
+	s.report(p, corev1.PodReasonUnschedulable, message, nomination)
 	p.rejectors = rejectors
 	s.queue.Park(&p.item, uint32(p.framework.interest(rejectors)), s.now())
-	s.output.Report(Failure{p.pod.Object, corev1.PodReasonUnschedulable, message})
 }
 
 // retry backs a pod off after an error.
 func (s *Scheduler) retry(p *pendingPod, message string) {
+	s.report(p, corev1.PodReasonSchedulerError, message, new(""))
 	s.queue.Retry(&p.item, s.now())
-	s.output.Report(Failure{p.pod.Object, corev1.PodReasonSchedulerError, message})
+}
+
+// report comes before the pod is queued, so that the room it gives up does not wake the pod itself.
+func (s *Scheduler) report(p *pendingPod, reason, message string, nomination *string) {
+	if nomination != nil {
+		s.nominate(p, *nomination)
+	}
+	s.output.Report(Failure{Pod: p.pod.Object, Reason: reason, Message: message, Nomination: nomination, Scheduler: p.framework.name})
 }

@@ -1,9 +1,8 @@
 package engine
 
 import (
-	"fmt"
 	"iter"
-	"slices"
+	"math/rand/v2"
 	"strings"
 
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -11,41 +10,70 @@ import (
 
 const noNodesMessage = "no nodes available to schedule pods"
 
-// Diagnosis says why nodes were ruled out. It is valid during the call that it is passed to.
+// Diagnosis says why nodes were ruled out, and takes a PostFilter plugin's
+// remedy. It is valid during the call that it is passed to.
 type Diagnosis struct {
+	// Nominated is the node that the pod was nominated for, or empty.
+	Nominated string
+	// Random is nil under Explain, where a plugin is to weigh every choice.
+	Random *rand.Rand
+
 	framework *Framework
 	pod       *cluster.Pod
 	scope     scope
+
+	withdrawn bool
+	victims   []*cluster.Pod
+	ties      [][]*cluster.Pod
 }
 
 // Rejections yields each node that was ruled out, with the status of the first plugin that did so.
 func (d *Diagnosis) Rejections() iter.Seq2[cluster.NodeID, *Status] {
-	f := d.framework
 	return func(yield func(cluster.NodeID, *Status) bool) {
-		for _, r := range f.batch.rejections {
+		for _, r := range d.framework.batch.rejections {
 			if !yield(r.node, r.status) {
 				return
 			}
 		}
-		status := d.scope.refusal.status
-		if status == nil && d.scope.narrowers == 0 {
-			return
-		}
-		whole := status != nil
-		if !whole {
-			status = f.exclusion(&d.scope)
-		}
-		for _, node := range f.cluster.Order() {
-			if (whole || d.scope.excludes(f.cluster.Name(node))) && !yield(node, status) {
+		for r := range d.unsearched {
+			if !yield(r.node, r.status) {
 				return
 			}
 		}
 	}
 }
 
+// unsearched yields the nodes that PreFilter ruled out.
+func (d *Diagnosis) unsearched(yield func(rejection) bool) {
+	f, r := d.framework, d.scope.refusal
+	whole := r.status != nil
+	if !whole && d.scope.narrowers == 0 {
+		return
+	}
+	if !whole {
+		r = rejection{plugin: &member{name: strings.Join(f.narrowers(&d.scope), ", ")}, status: f.exclusion(&d.scope)}
+	}
+	for _, r.node = range f.cluster.Order() {
+		if (whole || d.scope.excludes(f.cluster.Name(r.node))) && !yield(r) {
+			return
+		}
+	}
+}
+
 // Recheck filters the pod on one node again. For a what-if, remove pods from
 // the cluster, call it, and place them back before PostFilter returns.
-func (d *Diagnosis) Recheck(node cluster.NodeID) *Status { return d.framework.Check(d.pod, node) }
+func (d *Diagnosis) Recheck(node cluster.NodeID) *Status {
+	return d.framework.recheck(d.pod, &d.scope, node)
+}
+
+// Evict has these pods evicted from the node that PostFilter goes on to
+// nominate. Ties, for Explain, are the equally good choices on other nodes.
+func (d *Diagnosis) Evict(victims []*cluster.Pod, ties ...[]*cluster.Pod) {
+	d.victims, d.ties = victims, ties
+}
+
+// Withdraw clears the pod's nomination, unless a plugin makes a new one.
+func (d *Diagnosis) Withdraw() { d.withdrawn = true }
 
 func (d *Diagnosis) rejectors() pluginSet {
 	if refusal := d.scope.refusal; refusal.status != nil {
@@ -60,78 +88,50 @@ func (d *Diagnosis) rejectors() pluginSet {
 
 // message is kube-scheduler's account of a search that found nothing.
 func (d *Diagnosis) message() string {
-	nodes := len(d.framework.cluster.Order())
-	if nodes == 0 {
-		return noNodesMessage
-	}
 	if status := d.scope.refusal.status; status != nil {
-		return unavailable(nodes, status.String())
+		return unavailable(len(d.framework.cluster.Order()), status.String())
 	}
-	var t tally
+	var t Tally
 	for _, status := range d.Rejections() {
-		t.add(status)
+		t.Add(status)
 	}
-	return unavailable(nodes, t.String())
+	return t.String()
 }
 
-func unavailable(nodes int, body string) string {
-	return fmt.Sprintf("0/%d nodes are available: %s.", nodes, body)
-}
-
-// tally counts nodes by reason. Neighbours mostly share a status, so it counts runs.
-type tally struct {
-	counts map[string]int
-	last   *Status
-	run    int
-}
-
-func (t *tally) add(status *Status) {
-	if status != t.last {
-		t.endRun()
-		t.last = status
+// postFilter runs the PostFilter plugins. It returns the whole failure
+// message and the pod's nomination, which is nil if it stands as it was.
+func (d *Diagnosis) postFilter() (message string, nomination *string) {
+	if len(d.framework.cluster.Order()) == 0 {
+		return noNodesMessage, new("")
 	}
-	t.run++
-}
-
-func (t *tally) endRun() {
-	if t.counts == nil {
-		t.counts = map[string]int{}
-	}
-	if t.run > 0 {
-		for _, reason := range t.last.reasons {
-			t.counts[reason] += t.run
-		}
-	}
-	t.run = 0
-}
-
-// String sorts the entries as text, as kube-scheduler does: 10 comes before 2.
-func (t *tally) String() string {
-	t.endRun()
-	entries := make([]string, 0, len(t.counts))
-	for reason, count := range t.counts {
-		entries = append(entries, fmt.Sprint(count, " ", reason))
-	}
-	slices.Sort(entries)
-	return strings.Join(entries, ", ")
-}
-
-// postFilter runs the PostFilter plugins and returns the whole failure message.
-func (d *Diagnosis) postFilter() (message, nominated string) {
 	message = d.message()
-	if message == noNodesMessage {
-		return message, ""
-	}
-	var reasons []string
-	for _, h := range d.framework.postFilters {
-		nominated, status := h.plugin.PostFilter(d.pod, d)
-		if status == nil {
-			return message, nominated
-		}
-		reasons = append(reasons, status.reasons...)
-	}
+	nominated, reasons := d.seekRemedy()
 	if len(reasons) > 0 {
 		message += " " + strings.Join(reasons, ", ")
 	}
-	return message, ""
+	if nominated == "" {
+		d.Evict(nil)
+		if !d.withdrawn {
+			return message, nil
+		}
+	}
+	return message, &nominated
+}
+
+func (d *Diagnosis) seekRemedy() (nominated string, reasons []string) {
+	for _, h := range d.framework.postFilters {
+		// kube-scheduler's plugin would fail to find what its PreFilter left for it.
+		if d.scope.unreached&h.bit != 0 {
+			return "", []string{"not found"}
+		}
+		switch nominated, status := h.plugin.PostFilter(d.pod, d); {
+		case status == nil:
+			return nominated, nil
+		case status.Resolvable() || !status.refuses():
+			reasons = append(reasons, status.reasons...)
+		default:
+			return "", status.reasons
+		}
+	}
+	return "", reasons
 }

@@ -42,6 +42,8 @@ func (printer) Bind(b *engine.Binding) {
 
 func (printer) Report(f engine.Failure) { fmt.Println(f.Pod.Name, "waits:", f.Message) }
 
+func (printer) Evict(e *engine.Eviction) { fmt.Println(e.Preemptor.Name, "evicts", e.Victims) }
+
 func Example() {
 	scheduler, err := engine.New(engine.Config{
 		Profiles: []engine.Profile{{Plugins: append(plugins.Default(), engine.PluginSpec{New: newNoSpot})}},

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/podstorm/podstorm/engine/cluster"
+import (
+	"slices"
+
+	"github.com/podstorm/podstorm/engine/cluster"
+)
 
 // Verdict is one pod judged against every node.
 type Verdict struct {
@@ -10,27 +14,59 @@ type Verdict struct {
 	Scores map[string]map[string]int64
 	// Rejected holds the status of each other node.
 	Rejected map[string]*Status
-	// Message is the failure message if no node fits, without the part from PostFilter.
+	// RejectedBy names the plugin that gave each of those.
+	RejectedBy map[string]string
+	// Message is the failure message if no node fits.
 	Message string
+	// Preemption is set if no node fits, but evicting pods would make room.
+	Preemption *Preemption
+	// Gate is set if a PreEnqueue plugin holds the pod back. The rest then says what an attempt would find.
+	Gate *Status
 }
 
-// Explain filters and scores an unplaced pod on all nodes, whatever the profile's percentage.
+// Preemption is a node and the pods to evict from it, most important first.
+type Preemption struct {
+	Node    string
+	Victims []Victim
+	// Ties are the other choices that kube-scheduler would find as good.
+	Ties []Preemption
+}
+
+func (f *Framework) preemptionOf(victims []*cluster.Pod, ties ...[]*cluster.Pod) *Preemption {
+	if len(victims) == 0 {
+		return nil
+	}
+	p := &Preemption{Node: f.cluster.Name(victims[0].Node)}
+	for _, victim := range victims {
+		p.Victims = append(p.Victims, victimOf(victim))
+	}
+	for _, tie := range ties {
+		p.Ties = append(p.Ties, *f.preemptionOf(tie))
+	}
+	return p
+}
+
+// Explain filters and scores an unplaced pod on all nodes, whatever the profile's
+// percentage. It respects the room held by Cluster.Nominate, and changes nothing.
 func (f *Framework) Explain(pod *cluster.Pod) (Verdict, error) {
 	found := f.search(pod, "", 0, 100)
 	if err := f.searchError(&found); err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Scores: map[string]map[string]int64{}, Rejected: map[string]*Status{}}
-	diagnosis := Diagnosis{f, pod, found.scope}
-	for node, status := range diagnosis.Rejections() {
-		verdict.Rejected[f.cluster.Name(node)] = status
+	verdict := Verdict{Scores: map[string]map[string]int64{}, Rejected: map[string]*Status{}, RejectedBy: map[string]string{}}
+	_, verdict.Gate = f.gate(pod)
+	diagnosis := Diagnosis{Nominated: pod.Object.Status.NominatedNodeName, framework: f, pod: pod, scope: found.scope}
+	for _, r := range slices.AppendSeq(slices.Clip(f.batch.rejections), diagnosis.unsearched) {
+		name := f.cluster.Name(r.node)
+		verdict.Rejected[name], verdict.RejectedBy[name] = r.status, r.plugin.name
 	}
 	for _, node := range found.feasible {
 		verdict.Feasible = append(verdict.Feasible, f.cluster.Name(node))
 	}
 	switch len(found.feasible) {
 	case 0:
-		verdict.Message = diagnosis.message()
+		verdict.Message, _ = diagnosis.postFilter()
+		verdict.Preemption = f.preemptionOf(diagnosis.victims, diagnosis.ties...)
 		return verdict, nil
 	case 1:
 		return verdict, nil

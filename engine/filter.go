@@ -52,8 +52,9 @@ func (b *Batch) dropRejected() {
 
 // scope is what the PreFilter plugins made of a pod.
 type scope struct {
-	skipped pluginSet
-	refusal rejection // of the pod as a whole, if status is set
+	skipped   pluginSet
+	unreached pluginSet
+	refusal   rejection // of the pod as a whole, if status is set
 
 	// only lists, sorted, the nodes to search, if any plugin narrowed them.
 	only      []string
@@ -66,8 +67,11 @@ func (f *Framework) preFilter(pod *cluster.Pod) scope {
 		h := &f.preFilters[i]
 		only, status := h.plugin.PreFilter(pod)
 		switch {
-		case status.refuses():
+		case status.Resolvable(): // preemption will need the other plugins
 			s.refusal = rejection{cluster.NoNode, &h.member, status}
+		case status.refuses():
+			rest := f.preFilters[i+1:]
+			s.refusal, s.unreached = rejection{cluster.NoNode, &h.member, status}, rest.set()
 			return s
 		case status != nil:
 			s.skipped |= h.bit
@@ -91,22 +95,32 @@ func (s *scope) excludes(node string) bool {
 
 // exclusion is the status of the nodes that the scope excludes.
 func (f *Framework) exclusion(s *scope) *Status {
-	var names []string
+	return Unresolvable(fmt.Sprintf("node(s) didn't satisfy plugin(s) %v", f.narrowers(s)))
+}
+
+func (f *Framework) narrowers(s *scope) (names []string) {
 	for _, h := range f.preFilters {
 		if s.narrowers&h.bit != 0 {
 			names = append(names, h.name)
 		}
 	}
 	slices.Sort(names)
-	return Unresolvable(fmt.Sprintf("node(s) didn't satisfy plugin(s) %v", names))
+	return names
 }
 
 // filter leaves the feasible nodes in the batch, in order, and adds the others to its rejections.
 func (f *Framework) filter(pod *cluster.Pod, s *scope, batch *Batch, nodes []cluster.NodeID) {
 	batch.load(nodes)
+	if f.cluster.HasNominees() {
+		f.dropReserved(pod, s, batch)
+	}
+	f.runFilters(pod, s.skipped, batch)
+}
+
+func (f *Framework) runFilters(pod *cluster.Pod, skipped pluginSet, batch *Batch) {
 	for i := range f.filters {
 		h := &f.filters[i]
-		if s.skipped&h.bit != 0 || len(batch.Nodes) == 0 {
+		if skipped&h.bit != 0 || len(batch.Nodes) == 0 {
 			continue
 		}
 		before := len(batch.rejections)
@@ -118,18 +132,6 @@ func (f *Framework) filter(pod *cluster.Pod, s *scope, batch *Batch, nodes []clu
 	}
 }
 
-func (f *Framework) filterOne(pod *cluster.Pod, s *scope, node cluster.NodeID) *Status {
-	if s.excludes(f.cluster.Name(node)) {
-		return f.exclusion(s)
-	}
-	f.single.rejections = f.single.rejections[:0]
-	f.filter(pod, s, &f.single, []cluster.NodeID{node})
-	if len(f.single.rejections) > 0 {
-		return f.single.rejections[0].status
-	}
-	return nil
-}
-
 // Check runs PreFilter and Filter for an unplaced pod and one existing node,
 // against the cluster as it is now. It returns nil if the pod fits.
 func (f *Framework) Check(pod *cluster.Pod, node cluster.NodeID) *Status {
@@ -137,5 +139,5 @@ func (f *Framework) Check(pod *cluster.Pod, node cluster.NodeID) *Status {
 	if s.refusal.status != nil {
 		return s.refusal.status
 	}
-	return f.filterOne(pod, &s, node)
+	return f.recheck(pod, &s, node)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/podstorm/podstorm/engine/cluster"
 )
 
@@ -20,42 +22,30 @@ type member struct {
 	weight int64
 }
 
-// hook is a plugin at one extension point.
-type hook[P any] struct {
-	member
-	plugin P
-}
-
-func enlist[P any](hooks *[]hook[P], m member, plugin Plugin) bool {
-	p, ok := plugin.(P)
-	if ok {
-		*hooks = append(*hooks, hook[P]{m, p})
-	}
-	return ok
-}
-
 // Framework is one profile's plugins over a cluster. A Scheduler has one for
 // each profile; used alone, it judges pods and changes nothing.
 type Framework struct {
+	name       string
 	cluster    *cluster.Cluster
 	percentage int
 
-	preFilters  []hook[PreFilterPlugin]
-	filters     []hook[FilterPlugin]
-	postFilters []hook[PostFilterPlugin]
-	preScores   []hook[PreScorePlugin]
-	scorers     []hook[ScorePlugin]
-	reservers   []hook[ReservePlugin]
-	permits     []hook[PermitPlugin]
-	preBinds    []hook[PreBindPlugin]
-	binders     []hook[BindPlugin]
-	postBinds   []hook[PostBindPlugin]
-	wakers      []hook[WakePlugin]
+	preEnqueues hooks[PreEnqueuePlugin]
+	preFilters  hooks[PreFilterPlugin]
+	filters     hooks[FilterPlugin]
+	postFilters hooks[PostFilterPlugin]
+	preScores   hooks[PreScorePlugin]
+	scorers     hooks[ScorePlugin]
+	reservers   hooks[ReservePlugin]
+	permits     hooks[PermitPlugin]
+	preBinds    hooks[PreBindPlugin]
+	binders     hooks[BindPlugin]
+	postBinds   hooks[PostBindPlugin]
+	wakers      hooks[WakePlugin]
 
 	hintless pluginSet // those that are no WakePlugin
 	late     pluginSet // those that can reject a pod after its scheduling cycle
 
-	// Buffers, reused from cycle to cycle. Check has its own, since PostFilter may call it.
+	// Buffers, reused from cycle to cycle. What-ifs use single, since they run during and after a search.
 	batch, single  Batch
 	feasible       []cluster.NodeID
 	scores, totals []int64
@@ -69,8 +59,8 @@ func NewFramework(c *cluster.Cluster, profile Profile) (*Framework, error) {
 	if n := len(profile.Plugins); n > maxPlugins {
 		return nil, fmt.Errorf("profile %s has %d plugins; the limit is %d", profile.SchedulerName, n, maxPlugins)
 	}
-	f := &Framework{cluster: c, percentage: profile.PercentageOfNodesToScore}
-	var names []string
+	f := &Framework{name: cmp.Or(profile.SchedulerName, corev1.DefaultSchedulerName), cluster: c, percentage: profile.PercentageOfNodesToScore}
+	var plugins hooks[Plugin]
 	for i, spec := range profile.Plugins {
 		if spec.New == nil {
 			return nil, fmt.Errorf("profile %s: plugin %d has no New; set it to the plugin's constructor", profile.SchedulerName, i)
@@ -78,41 +68,29 @@ func NewFramework(c *cluster.Cluster, profile Profile) (*Framework, error) {
 		plugin := spec.New(c)
 		m := member{name: plugin.Name(), bit: 1 << i, weight: cmp.Or(spec.Weight, 1)}
 		switch {
-		case slices.Contains(names, m.name):
+		case slices.ContainsFunc(plugins, func(h hook[Plugin]) bool { return h.name == m.name }):
 			return nil, fmt.Errorf("profile %s has two plugins named %s; rename one", profile.SchedulerName, m.name)
 		case m.weight < 0:
 			return nil, fmt.Errorf("plugin %s has weight %d; use a positive one", m.name, m.weight)
-		case !f.enlist(m, plugin):
+		case len(PointsOf(plugin)) == 0:
 			return nil, fmt.Errorf("plugin %s implements no extension point; check its method signatures", m.name)
 		}
-		names = append(names, m.name)
+		plugins = append(plugins, hook[Plugin]{m, plugin})
+	}
+	if err := f.assign(plugins, profile.Points); err != nil {
+		return nil, fmt.Errorf("profile %s: %w", profile.SchedulerName, err)
 	}
 	return f, nil
 }
 
-// enlist reports whether the plugin joined any extension point.
-func (f *Framework) enlist(m member, plugin Plugin) bool {
-	if !enlist(&f.wakers, m, plugin) {
-		f.hintless |= m.bit
+// gate returns the PreEnqueue plugin that holds the pod back, or none.
+func (f *Framework) gate(pod *cluster.Pod) (pluginSet, *Status) {
+	for _, h := range f.preEnqueues {
+		if status := h.plugin.PreEnqueue(pod); status.refuses() {
+			return h.bit, status
+		}
 	}
-	late := slices.Contains([]bool{
-		enlist(&f.permits, m, plugin),
-		enlist(&f.preBinds, m, plugin),
-		enlist(&f.binders, m, plugin),
-	}, true)
-	if late {
-		f.late |= m.bit
-	}
-	return slices.Contains([]bool{
-		late,
-		enlist(&f.preFilters, m, plugin),
-		enlist(&f.filters, m, plugin),
-		enlist(&f.postFilters, m, plugin),
-		enlist(&f.preScores, m, plugin),
-		enlist(&f.scorers, m, plugin),
-		enlist(&f.reservers, m, plugin),
-		enlist(&f.postBinds, m, plugin),
-	}, true)
+	return 0, nil
 }
 
 // interest returns the kinds of event that may matter to a pod that these plugins rejected.

@@ -16,9 +16,10 @@ import (
 // harness is a Scheduler with a clock that the test moves, and an Output that remembers.
 type harness struct {
 	*engine.Scheduler
-	now      time.Time
-	bindings []*engine.Binding
-	failures []engine.Failure
+	now       time.Time
+	bindings  []*engine.Binding
+	failures  []engine.Failure
+	evictions []*engine.Eviction
 }
 
 func newHarness(t rapid.TB, percentage int, extra ...engine.Plugin) *harness {
@@ -50,6 +51,7 @@ func specOf(plugin engine.Plugin) engine.PluginSpec {
 
 func (h *harness) Bind(b *engine.Binding)        { h.bindings = append(h.bindings, b) }
 func (h *harness) Report(failure engine.Failure) { h.failures = append(h.failures, failure) }
+func (h *harness) Evict(e *engine.Eviction)      { h.evictions = append(h.evictions, e) }
 
 // settle steps until nothing is left to do, and returns the decisions made: "pod→node" or "pod: Reason".
 func (h *harness) settle() (decisions []string) {

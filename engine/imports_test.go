@@ -27,7 +27,7 @@ var pureNames = map[string][]string{
 	"math/rand/v2":                         {"Rand"},
 	"time":                                 {"Duration", "Minute", "Second", "Time"},
 	"k8s.io/klog/v2":                       {"Logger"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1": {"LabelSelectorAsSelector", "ObjectNameField"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1": {"LabelSelectorAsSelector", "Object", "ObjectNameField"},
 }
 
 func impurities(file *ast.File) (found []string) {

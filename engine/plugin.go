@@ -7,6 +7,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/engine/cluster"
 )
@@ -32,12 +33,23 @@ type Profile struct {
 	SchedulerName string
 	// PercentageOfNodesToScore is 0 to 100; see NodesSought.
 	PercentageOfNodesToScore int
-	// Plugins run in this order at every extension point.
+	// Plugins run in this order at every extension point that Points leaves out.
 	Plugins []PluginSpec
+	// Points names, for each point that it has, the plugins that run there, in
+	// order. One that does not implement the point is passed over; see PointsOf.
+	Points map[Point][]string
+}
+
+// PreEnqueuePlugin holds a pod back, unattempted and unreported, while it
+// refuses it. It is asked again when the pod is edited or an event helps it,
+// so it should be a WakePlugin too.
+type PreEnqueuePlugin interface {
+	PreEnqueue(pod *cluster.Pod) *Status
 }
 
 // PreFilterPlugin looks at the pod before any node. A non-nil list of names
 // confines the search to those nodes. Skip leaves out the plugin's Filter.
+// It is called again after each change of a what-if, so it must be cheap.
 type PreFilterPlugin interface {
 	PreFilter(pod *cluster.Pod) (only []string, status *Status)
 }
@@ -49,7 +61,9 @@ type FilterPlugin interface {
 
 // PostFilterPlugin runs when no node fits. A nil status ends the extension
 // point, and nominated, unless empty, is tried first at the next attempt. The
-// reasons of any other status join the failure message.
+// reasons of an Unschedulable status join the failure message; Unresolvable
+// and Error end the point with theirs alone. So does the reason "not found", in
+// place of a plugin whose PreFilter an Unresolvable one kept from running.
 type PostFilterPlugin interface {
 	PostFilter(pod *cluster.Pod, diagnosis *Diagnosis) (nominated string, status *Status)
 }
@@ -107,7 +121,7 @@ type WakePlugin interface {
 // EventKind is a kind of change to the cluster, or several of them ORed.
 type EventKind uint32
 
-// The pod events concern pods that hold room on a node.
+// The pod events concern pods that hold room on a node. A nomination that ends is a PodRemoved.
 const (
 	NodeAdded EventKind = 1 << iota
 	NodeUpdated
@@ -115,6 +129,7 @@ const (
 	PodAdded
 	PodUpdated
 	PodRemoved
+	ObjectChanged // a supporting object was added, updated or removed
 
 	anyEvent = ^EventKind(0)
 )
@@ -123,7 +138,8 @@ const (
 // after a removal, and the Old one after an addition. In a pod event, Node is
 // the pod's node if that exists.
 type Event struct {
-	Kind          EventKind
-	Node, OldNode *corev1.Node
-	Pod, OldPod   *cluster.Pod
+	Kind              EventKind
+	Node, OldNode     *corev1.Node
+	Pod, OldPod       *cluster.Pod
+	Object, OldObject metav1.Object
 }

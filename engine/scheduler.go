@@ -38,6 +38,8 @@ type Output interface {
 	Bind(b *Binding)
 	// Report tells of an attempt that did not place its pod.
 	Report(failure Failure)
+	// Evict is to delete the victims and clear the displaced nominations, and then call Done.
+	Evict(e *Eviction)
 }
 
 // Failure is the content of a PodScheduled=False condition.
@@ -46,10 +48,14 @@ type Failure struct {
 	// Reason is corev1.PodReasonUnschedulable or corev1.PodReasonSchedulerError.
 	Reason  string
 	Message string
+	// Nomination is the new status.nominatedNodeName: nil leaves it alone, and "" clears it.
+	Nomination *string
+	// Scheduler is the name of the pod's profile.
+	Scheduler string
 }
 
 // Scheduler places pods. Its methods belong to one goroutine, so a cycle takes
-// no lock and sees no change; other goroutines reach it only through a Binding.
+// no lock and sees no change; other goroutines reach it only through a Binding or an Eviction.
 type Scheduler struct {
 	now    func() time.Time
 	random *rand.Rand
@@ -69,7 +75,7 @@ type Scheduler struct {
 	goroutines   sync.WaitGroup
 }
 
-// pendingPod is in the queue, or else has a binding.
+// pendingPod is in the queue, or has a binding, or was set aside until its eviction is done.
 type pendingPod struct {
 	item      queue.Item[*pendingPod]
 	pod       *cluster.Pod // the latest version seen
@@ -78,8 +84,9 @@ type pendingPod struct {
 
 	queued    time.Time
 	attempts  int
-	nominated string
-	rejectors pluginSet // of its last attempt
+	nominated string // as the cluster has it
+	evicting  bool
+	rejectors pluginSet // of its last attempt, or the plugin that gates it
 }
 
 // New returns a Scheduler with an empty cluster.
@@ -125,15 +132,29 @@ func (s *Scheduler) Step(ctx context.Context) bool {
 		s.read(ctx, letter)
 	}
 	s.expireWaits(now)
-	item := s.queue.Pop(now)
-	if item == nil {
+	for item := s.queue.Pop(now); item != nil; item = s.queue.Pop(now) {
+		if p := item.Value; !p.evicting && s.admit(p) {
+			s.attempt(ctx, p, now)
+			return true
+		}
+	}
+	return false
+}
+
+// admit runs PreEnqueue for a pod that is in no line of the queue, and parks it if that refuses.
+func (s *Scheduler) admit(p *pendingPod) bool {
+	if gate, _ := p.framework.gate(p.pod); gate != 0 {
+		p.rejectors = gate
+		s.queue.Hold(&p.item, uint32(p.framework.interest(gate)), s.now())
 		return false
 	}
-	s.attempt(ctx, item.Value, now)
+	if p.queued.IsZero() {
+		p.queued = s.now()
+	}
 	return true
 }
 
-// Woken fires when a Binding has news for Step.
+// Woken fires when a Binding or an Eviction has news for Step.
 func (s *Scheduler) Woken() <-chan struct{} { return s.mailbox.ready }
 
 // NextDue returns when a backoff or a wait ends next, or zero if none is running.

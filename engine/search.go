@@ -42,9 +42,12 @@ func (f *Framework) search(pod *cluster.Pod, nominated string, start, percentage
 		return found
 	}
 	nominee, isNominated := f.cluster.Lookup(nominated)
-	if isNominated && f.filterOne(pod, &found.scope, nominee) == nil {
-		found.feasible, found.examined = []cluster.NodeID{nominee}, 1
-		return found
+	if isNominated {
+		if f.recheck(pod, &found.scope, nominee) == nil {
+			found.feasible, found.examined = []cluster.NodeID{nominee}, 1
+			return found
+		}
+		f.prepareAgain(pod, &found.scope)
 	}
 
 	nodes := f.candidates(&found.scope)

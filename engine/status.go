@@ -48,13 +48,16 @@ func Wait(timeout time.Duration) *Status {
 // Resolvable reports whether s is a rejection that evicting pods might cure.
 func (s *Status) Resolvable() bool { return s.is(unschedulable) }
 
-// String lists the reasons.
-func (s *Status) String() string {
+// Reasons returns the reasons one by one. The slice is read-only.
+func (s *Status) Reasons() []string {
 	if s == nil {
-		return ""
+		return nil
 	}
-	return strings.Join(s.reasons, ", ")
+	return s.reasons
 }
+
+// String lists the reasons.
+func (s *Status) String() string { return strings.Join(s.Reasons(), ", ") }
 
 func (s *Status) is(c code) bool { return s != nil && s.code == c }
 

@@ -14,8 +14,8 @@ type Item[T any] struct {
 	Value    T
 	Priority int32
 
-	turn       uint64    // orders items as their since does, without ties
-	since      time.Time // of its arrival or last failure
+	turn       uint64    // orders items by arrival or last failure
+	since      time.Time // when it was parked
 	due        time.Time // the end of its backoff
 	rejections int
 	errors     int // consecutive
@@ -106,8 +106,15 @@ func (q *Queue[T]) NextDue() time.Time {
 // kind in the bit set interest.
 func (q *Queue[T]) Park(item *Item[T], interest uint32, now time.Time) {
 	item.rejections++
-	item.errors, item.interest = 0, interest
+	item.errors = 0
 	q.startBackoff(item, item.rejections, now)
+	q.Hold(item, interest, now)
+}
+
+// Hold parks an item that is in no line, without counting a failure against it.
+func (q *Queue[T]) Hold(item *Item[T], interest uint32, now time.Time) {
+	q.takeTurn(item)
+	item.since, item.interest = now, interest
 	q.interest |= interest
 	q.parked.add(item)
 }
@@ -116,13 +123,23 @@ func (q *Queue[T]) Park(item *Item[T], interest uint32, now time.Time) {
 func (q *Queue[T]) Retry(item *Item[T], now time.Time) {
 	item.errors++
 	q.startBackoff(item, item.errors, now)
+	q.takeTurn(item)
 	q.errored.add(item)
 }
 
-// Unpark lets a parked item serve what is left of its backoff.
+// Unpark lets an item, if it is parked, serve what is left of its backoff.
 func (q *Queue[T]) Unpark(item *Item[T]) {
-	q.parked.remove(item)
-	q.backoff.add(item)
+	if q.Parked(item) {
+		q.parked.remove(item)
+		q.backoff.add(item)
+	}
+}
+
+// Resume lets an item, if it is in no line, serve what is left of its backoff.
+func (q *Queue[T]) Resume(item *Item[T]) {
+	if item.line == nil {
+		q.backoff.add(item)
+	}
 }
 
 // Wake unparks the items that take an interest in kind and that the event helps.
@@ -161,8 +178,6 @@ func (q *Queue[T]) startBackoff(item *Item[T], failures int, now time.Time) {
 	if doublings := failures - 1; q.initialBackoff <= q.maxBackoff>>doublings {
 		backoff = q.initialBackoff << doublings
 	}
-	q.takeTurn(item)
-	item.since = now
 	// kube-scheduler floors the expiry and acts on it at the next whole second.
 	item.due = now.Add(backoff).Truncate(time.Second).Add(time.Second)
 }

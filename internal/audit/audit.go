@@ -40,7 +40,7 @@ type Offer struct {
 
 // Check judges the evidence. It fails only if that cannot be read.
 func Check(evidence Evidence) (Report, error) {
-	r := newReplay()
+	r := newReplay(evidence.Unchecked)
 	for change, err := range evidence.History {
 		if err != nil {
 			return Report{}, fmt.Errorf("read the history: %w", err)
@@ -49,6 +49,7 @@ func Check(evidence Evidence) (Report, error) {
 			return Report{}, fmt.Errorf("read %s at version %d: %w", change.Key, change.Version, err)
 		}
 	}
+	r.judgeInHindsight()
 	r.checkHead(evidence.Head)
 	if err := r.checkStored(evidence.Stored); err != nil {
 		return Report{}, fmt.Errorf("read the stored objects: %w", err)

@@ -25,8 +25,9 @@ type twins struct {
 func checkTwins(t *testing.T, cases []twins) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			tell := func(faulty bool) Report {
+			tell := func(faulty bool, off ...string) Report {
 				h := newHistory()
+				h.unchecked = map[string]Unchecked{corev1.DefaultSchedulerName: {Filters: off}}
 				h.addNode("n")
 				c.tell(h, faulty)
 				return mustCheck(t, h.evidence())
@@ -37,8 +38,23 @@ func checkTwins(t *testing.T, cases []twins) {
 			if report := tell(true); report.Violations != 1 || report.Findings[0].kind != c.want {
 				t.Errorf("got %v, want one %q", report.Findings, c.want)
 			}
+			if off, optional := enforcedBy[c.want]; optional {
+				if report := tell(true, off...); report.Violations != 0 {
+					t.Errorf("without %v: %v", off, report.Findings)
+				}
+			}
 		})
 	}
+}
+
+// enforcedBy names the plugins without which a kind of finding must not appear.
+var enforcedBy = map[kind][]string{
+	cordonedNode: {"NodeUnschedulable"}, untoleratedTaint: {"TaintToleration"}, unmatchedSelector: {"NodeAffinity"},
+	unmatchedAffinity: {"NodeAffinity"}, portConflict: {"NodePorts"}, overCapacity: {"NodeResourcesFit"},
+	diskConflict: {"VolumeRestrictions"}, claimInUse: {"VolumeRestrictions"}, overAttachLimit: {"NodeVolumeLimits"},
+	unboundClaim: {"VolumeBinding"}, volumeTakenTwice: {"VolumeBinding"}, unreachableVolume: {"VolumeBinding"},
+	wrongVolumeZone: {"VolumeZone"}, brokenSpread: {"PodTopologySpread"}, brokenPodAffinity: {"InterPodAffinity"},
+	brokenAntiAffinity: {"InterPodAffinity"}, missingTopology: {"PodTopologySpread", "InterPodAffinity"},
 }
 
 func either[T any](faulty bool, wrong, right T) T {
@@ -230,25 +246,6 @@ func TestTheAuditDoesNotImportTheEngine(t *testing.T) {
 	for dependency := range strings.FieldsSeq(string(listed)) {
 		if strings.HasPrefix(dependency+"/", module+"engine/") {
 			t.Errorf("the audit depends on %s", dependency)
-		}
-	}
-}
-
-func BenchmarkCheck(b *testing.B) {
-	const nodes, pods = 5_000, 50_000
-	h := newHistory()
-	for i := range nodes {
-		h.addNode(fmt.Sprint("node-", i))
-	}
-	for i := range pods {
-		h.schedule(fmt.Sprint("pod-", i), fmt.Sprint("node-", i%nodes), asks("cpu", "100m", "memory", "500Mi"),
-			tolerates(corev1.TaintNodeNotReady), tolerates(corev1.TaintNodeUnreachable))
-	}
-	evidence := h.evidence()
-	b.ReportAllocs()
-	for b.Loop() {
-		if report := mustCheck(b, evidence); report.Violations > 0 {
-			b.Fatal(report.Findings)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func TestHardConstraints(t *testing.T) {
 			h.editNode("n", cordoned(true))
 			h.place("lost", "ghost")
 			if faulty {
-				h.schedule("p", "n", asks("cpu", "64"))
+				h.schedule("p", "n")
 			} else {
 				h.offer("p", on("n"), asks("cpu", "64"))
 			}

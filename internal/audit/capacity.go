@@ -19,13 +19,13 @@ const overCapacity kind = "over capacity"
 // fitting, so the choice among them does not matter.
 func capacityObjection(b binding) string {
 	n := b.pod.node
-	if shortage(b.pod.demand.requests, n.used, b.state.allocatable) == "" {
+	if shortage(b.pod.demand.weighed, n.used, b.state.allocatable) == "" {
 		return ""
 	}
-	used, rivals := maps.Clone(n.used), slices.Clone(arrivedAfter(n.scheduled, b.pod.created))
+	used, rivals := maps.Clone(n.used), slices.Clone(arrivedAfter(n.scheduled, b.pod.window().from))
 	for {
 		seen := visibleTo(b.pod, used)
-		short := shortage(b.pod.demand.requests, seen, b.state.allocatable)
+		short := shortage(b.pod.demand.weighed, seen, b.state.allocatable)
 		if short == "" {
 			return ""
 		}
@@ -44,8 +44,8 @@ func fitsLast(rival *pod, used amounts, newcomer *pod) bool {
 	others := visibleTo(rival, used)
 	others.subtract(rival.demand.requests)
 	others.add(newcomer.demand.requests)
-	for state := range rival.node.statesWhilePending(rival) {
-		if shortage(rival.demand.requests, others, state.allocatable) == "" {
+	for state := range rival.node.states.existing(rival.window()) {
+		if shortage(rival.demand.weighed, others, state.allocatable) == "" {
 			return true
 		}
 	}
@@ -56,7 +56,7 @@ func fitsLast(rival *pod, used amounts, newcomer *pod) bool {
 // was created: it may have decided on p before it heard of them.
 func visibleTo(p *pod, used amounts) amounts {
 	visible := maps.Clone(used)
-	for _, unseen := range arrivedAfter(p.node.direct, p.created) {
+	for _, unseen := range arrivedAfter(p.node.direct, p.window().from) {
 		visible.subtract(unseen.demand.requests)
 	}
 	return visible

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -25,6 +26,8 @@ type history struct {
 	placed  map[string]bool
 	pods    map[string]*corev1.Pod
 	nodes   map[string]*corev1.Node
+	// unchecked is by scheduler name.
+	unchecked map[string]Unchecked
 }
 
 func newHistory() *history {
@@ -80,7 +83,18 @@ func (h *history) createPod(name string, edits ...func(*corev1.Pod)) {
 		edit(p)
 	}
 	h.pods[name] = p
-	h.write(journal.Created, podKey(name), p)
+	h.write(journal.Created, h.keyOf(name), p)
+}
+
+func (h *history) keyOf(pod string) keyspace.ObjectKey {
+	return keyspace.Key("pods", h.pods[pod].Namespace, pod)
+}
+
+// put creates or updates a supporting object.
+func (h *history) put(object apikinds.Object) {
+	kind := apikinds.Supporting[slices.IndexFunc(apikinds.Supporting, func(k apikinds.Kind) bool { return k.Holds(object) })]
+	key := keyspace.Key(kind.Plural, object.GetNamespace(), object.GetName())
+	h.write(either(h.stored[key] == nil, journal.Created, journal.Updated), key, object)
 }
 
 func (h *history) offer(name string, edits ...func(*corev1.Pod)) {
@@ -95,7 +109,7 @@ func (h *history) place(name, node string, edits ...func(*corev1.Pod)) {
 
 func (h *history) editPod(name string, edit func(*corev1.Pod)) {
 	edit(h.pods[name])
-	h.write(journal.Updated, podKey(name), h.pods[name])
+	h.write(journal.Updated, h.keyOf(name), h.pods[name])
 }
 
 func (h *history) bind(name, node string) {
@@ -109,7 +123,7 @@ func (h *history) schedule(name, node string, edits ...func(*corev1.Pod)) {
 	h.bind(name, node)
 }
 
-func (h *history) deletePod(name string) { h.write(journal.Deleted, podKey(name), h.pods[name]) }
+func (h *history) deletePod(name string) { h.write(journal.Deleted, h.keyOf(name), h.pods[name]) }
 
 func (h *history) evidence() Evidence {
 	var stored []journal.Change
@@ -121,11 +135,12 @@ func (h *history) evidence() Evidence {
 		offers = append(offers, Offer{Namespace: namespace, Name: name, SeenOn: h.offered[name]})
 	}
 	return Evidence{
-		History: readable(h.changes),
-		Stored:  readable(stored),
-		Head:    h.head,
-		Offered: slices.Values(offers),
-		Placed:  func(in, name string) bool { return in == namespace && h.placed[name] },
+		History:   readable(h.changes),
+		Stored:    readable(stored),
+		Head:      h.head,
+		Offered:   slices.Values(offers),
+		Placed:    func(in, name string) bool { return h.placed[name] && in == h.pods[name].Namespace },
+		Unchecked: func(scheduler string) Unchecked { return h.unchecked[scheduler] },
 	}
 }
 

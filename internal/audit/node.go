@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"iter"
 	"maps"
 	"slices"
 
@@ -13,9 +12,8 @@ import (
 // node is everything that has happened under one name. Pods stay on it when
 // the Node object is deleted, as they do in a scheduler's cache.
 type node struct {
-	name string
-	// states are oldest first.
-	states []*nodeState
+	name   string
+	states timeline[nodeState]
 	// used sums the requests of all pods that take room here.
 	used amounts
 	// scheduled are those of them that were rightly bound, and direct those
@@ -23,10 +21,8 @@ type node struct {
 	scheduled, direct []*pod
 }
 
-// nodeState is what a scheduler may weigh of a Node, from one version until the next state.
+// nodeState is what a scheduler may weigh of a Node.
 type nodeState struct {
-	since       uint64
-	deleted     bool
 	cordoned    bool
 	labels      map[string]string
 	taints      []corev1.Taint
@@ -49,42 +45,32 @@ func (n *node) nameOrEmpty() string {
 	return n.name
 }
 
-func (n *node) apply(change journal.Change) error {
-	var object corev1.Node
-	if err := object.Unmarshal(change.Object); err != nil {
+func (r *replay) applyToNode(change journal.Change) error {
+	state, err := decodeState(change, func(object *corev1.Node) *nodeState {
+		return &nodeState{
+			cordoned:    object.Spec.Unschedulable,
+			labels:      object.Labels,
+			taints:      object.Spec.Taints,
+			allocatable: amountsOf(object.Status.Allocatable),
+		}
+	})
+	if err != nil {
 		return err
 	}
-	state := &nodeState{
-		since:       change.Version,
-		deleted:     change.Op == journal.Deleted,
-		cordoned:    object.Spec.Unschedulable,
-		labels:      object.Labels,
-		taints:      object.Spec.Taints,
-		allocatable: amountsOf(object.Status.Allocatable),
-	}
+	_, _, name := change.Key.Split()
+	n := r.node(name)
 	// Heartbeats would otherwise pile up.
-	if len(n.states) == 0 || !state.equal(n.states[len(n.states)-1]) {
-		n.states = append(n.states, state)
+	if latest := n.states.latest(); state == nil || latest == nil || !state.equal(latest) {
+		n.states.set(change.Version, state)
+		r.nodeChanges.add(change.Version)
 	}
 	return nil
 }
 
 func (s *nodeState) equal(other *nodeState) bool {
 	sameTaint := func(a, b corev1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value }
-	return s.deleted == other.deleted && s.cordoned == other.cordoned && maps.Equal(s.labels, other.labels) &&
+	return s.cordoned == other.cordoned && maps.Equal(s.labels, other.labels) &&
 		slices.EqualFunc(s.taints, other.taints, sameTaint) && maps.Equal(s.allocatable, other.allocatable)
-}
-
-// statesWhilePending yields the states in which the node existed between a
-// pod's creation and its arrival, newest first.
-func (n *node) statesWhilePending(p *pod) iter.Seq[*nodeState] {
-	return func(yield func(*nodeState) bool) {
-		for _, state := range slices.Backward(n.states) {
-			if state.since < p.arrived && !state.deleted && !yield(state) || state.since < p.created {
-				return
-			}
-		}
-	}
 }
 
 func (n *node) release(p *pod) {

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podstorm/podstorm/internal/journal"
+	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
@@ -14,19 +15,44 @@ const boundTwice kind = "bound twice"
 var (
 	specField     = protofield.In[corev1.Pod]("spec")
 	phaseField    = protofield.In[corev1.Pod]("status.phase")
+	deletionField = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
 	nodeNameField = protofield.In[corev1.PodSpec]("nodeName")
 )
 
 type pod struct {
-	// created is the version at which the pod began to wait, and arrived that
-	// at which it took its room on node.
-	created, arrived uint64
+	key keyspace.ObjectKey
+	// These are the versions at which the pod began to wait, took its room on
+	// node, began to terminate, and finished or was deleted. All but the first may be never.
+	created, arrived, terminating, left uint64
 	// node is nil while the pod is unbound. firstNode is where a watch first sees it.
 	node, firstNode *node
 	firstBound      uint64
-	// demand is set while the pod takes room on node.
-	demand  *demand
-	offered bool
+
+	demand   *demand
+	identity *identity
+	// claims are those that the spec names, and then those of its ephemeral volumes.
+	claims []*claim
+
+	// direct says that the pod skipped the scheduler: nobody answers for where it is.
+	direct bool
+	// retolerated says that it gained tolerations while it was pending.
+	retolerated                 bool
+	offered, accused, preempted bool
+}
+
+// window is when the pod's binding was decided. Every rule takes its leniency
+// from here: a window of no length would judge the binding in commit order.
+func (p *pod) window() window { return window{p.created, p.arrived} }
+
+func (p *pod) takesRoom() bool { return p.arrived != never && p.left == never }
+
+// obeys says whether the pod goes only where the filter lets it.
+func (p *pod) obeys(f filter) bool { return !p.direct && p.demand.unchecked.enforces(f) }
+
+// meets says whether p, at its arrival, and the earlier pod were certainly weighed
+// against each other by the filter. Whichever was decided last knew of the other.
+func (p *pod) meets(earlier *pod, f filter) bool {
+	return earlier.left > p.arrived && (earlier.arrived <= p.window().from || earlier.obeys(f))
 }
 
 func (r *replay) applyToPod(change journal.Change) error {
@@ -34,58 +60,83 @@ func (r *replay) applyToPod(change journal.Change) error {
 	if spec == nil {
 		return errors.New("it is not a pod's protobuf")
 	}
-	p, known := r.pods[change.Key]
-	if !known {
-		p = &pod{}
-		r.pods[change.Key] = p
+	p, to := r.pods[change.Key], r.nodeOf(spec)
+	if p == nil || change.Op == journal.Created {
+		p = r.newPod(change, to != nil)
 	}
-	isNew := !known || change.Op == journal.Created
-	if isNew {
-		p.leave()
-		p.created, p.node = change.Version, nil
+	if p.node != nil && p.node != to {
+		r.add(boundTwice, "%s was on %s, and is %s at version %d", change.Key, p.node.name, whereabouts(to.nameOrEmpty()), change.Version)
+		p = r.newPod(change, true)
 	}
-
-	from, to := p.node, r.nodeOf(spec)
-	if from != nil && from != to {
-		r.add(boundTwice, "%s was on %s, and is %s at version %d", change.Key, from.name, whereabouts(to.nameOrEmpty()), change.Version)
-		p.leave()
+	if p.arrived == never {
+		if err := r.readSpec(p, spec); err != nil {
+			return err
+		}
 	}
-	p.node = to
-	if p.firstNode == nil && to != nil {
+	p.identity = r.identities.after(p.identity, change)
+	if p.node = to; p.firstNode == nil && to != nil {
 		p.firstNode, p.firstBound = to, change.Version
 	}
+	if deletionField.Bytes(change.Object) != nil {
+		p.terminating = min(p.terminating, change.Version)
+	}
+	r.notePreemption(p, change)
 
-	if to == nil || change.Op == journal.Deleted || finished(change.Object) {
-		p.leave()
-		return nil
+	switch {
+	case change.Op == journal.Deleted || finished(change.Object):
+		p.leave(change.Version)
+	case to != nil && p.arrived == never && p.left == never:
+		r.arrive(p, change.Version)
 	}
-	if p.demand != nil {
-		return nil
-	}
-	return r.arrive(p, change, !isNew && from == nil)
-}
-
-// arrive gives a pod its room. Unless it was scheduled, nobody answers for its being there.
-func (r *replay) arrive(p *pod, change journal.Change, scheduled bool) (err error) {
-	if p.demand, err = r.demands.of(specField.Bytes(change.Object)); err != nil {
-		return err
-	}
-	p.arrived = change.Version
-	if !scheduled {
-		p.node.direct = append(p.node.direct, p)
-	} else if r.judge(change.Key, p) {
-		p.node.scheduled = append(p.node.scheduled, p)
-	}
-	p.node.used.add(p.demand.requests)
 	return nil
 }
 
-// leave frees the pod's room, if it takes any.
-func (p *pod) leave() {
-	if p.demand != nil {
-		p.node.release(p)
-		p.demand = nil
+// newPod begins a life under the change's key. In a broken history it ends another.
+func (r *replay) newPod(change journal.Change, direct bool) *pod {
+	p := &pod{key: change.Key, created: change.Version, arrived: never, terminating: never, left: never, direct: direct}
+	if old := r.pods[change.Key]; old != nil {
+		old.leave(change.Version)
+		p.firstNode, p.firstBound = old.firstNode, old.firstBound
 	}
+	r.pods[change.Key] = p
+	r.podsByAge = append(r.podsByAge, p)
+	return p
+}
+
+func (r *replay) readSpec(p *pod, spec []byte) error {
+	d, err := r.demands.of(spec)
+	if err != nil {
+		return err
+	}
+	if p.demand == nil {
+		p.claims = r.storage.claimsOf(p.key, d)
+	} else if len(d.tolerations) != len(p.demand.tolerations) {
+		p.retolerated = true
+	}
+	p.demand = d
+	return nil
+}
+
+// arrive gives a pod its room.
+func (r *replay) arrive(p *pod, version uint64) {
+	p.arrived = version
+	if p.direct {
+		p.node.direct = append(p.node.direct, p)
+	} else if r.judge(p) {
+		p.node.scheduled = append(p.node.scheduled, p)
+	}
+	p.node.used.add(p.demand.requests)
+	for _, c := range p.namedClaims() {
+		c.users = append(c.users, p)
+	}
+}
+
+// leave frees the pod's room, if it takes any.
+func (p *pod) leave(version uint64) {
+	if p.takesRoom() {
+		p.node.release(p)
+	}
+	p.left = min(p.left, version)
 }
 
 func (r *replay) nodeOf(spec []byte) *node {

@@ -3,6 +3,8 @@ package audit
 import (
 	"hash/maphash"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -15,7 +17,7 @@ const (
 	createdTwice     kind = "created twice"
 )
 
-const podResource, nodeResource = "pods", "nodes"
+const podResource, nodeResource, namespaceResource = "pods", "nodes", "namespaces"
 
 // replay is the cluster as of the last change applied. It keeps no object whole.
 type replay struct {
@@ -28,20 +30,31 @@ type replay struct {
 	digests map[keyspace.ObjectKey]uint64
 	seed    maphash.Seed
 	// pods and nodes remember the deleted ones too.
-	pods    map[keyspace.ObjectKey]*pod
-	nodes   map[string]*node
-	demands demandCache
+	pods        map[keyspace.ObjectKey]*pod
+	podsByAge   []*pod
+	nodes       map[string]*node
+	nodeChanges moments
+	// namespaces has every set of labels that each has had.
+	namespaces map[string][]labels.Set
+	storage    *storage
+	evictions  []eviction
+
+	demands    demandCache
+	identities identityCache
 }
 
-func newReplay() *replay {
+func newReplay(unchecked func(schedulerName string) Unchecked) *replay {
 	return &replay{
-		findings: findings{counts: map[kind]int{}},
-		version:  journal.FirstVersion - 1,
-		digests:  map[keyspace.ObjectKey]uint64{},
-		seed:     maphash.MakeSeed(),
-		pods:     map[keyspace.ObjectKey]*pod{},
-		nodes:    map[string]*node{},
-		demands:  demandCache{bySpec: map[string]*demand{}},
+		findings:   findings{counts: map[kind]int{}},
+		version:    journal.FirstVersion - 1,
+		digests:    map[keyspace.ObjectKey]uint64{},
+		seed:       maphash.MakeSeed(),
+		pods:       map[keyspace.ObjectKey]*pod{},
+		nodes:      map[string]*node{},
+		namespaces: map[string][]labels.Set{},
+		storage:    newStorage(),
+		demands:    demandCache{bySpec: map[string]*demand{}, unchecked: unchecked},
+		identities: identityCache{known: map[string]*identity{}},
 	}
 }
 
@@ -53,10 +66,23 @@ func (r *replay) apply(change journal.Change) error {
 	case podResource:
 		return r.applyToPod(change)
 	case nodeResource:
-		_, _, name := change.Key.Split()
-		return r.node(name).apply(change)
+		return r.applyToNode(change)
+	case namespaceResource:
+		return r.applyToNamespace(change)
 	}
-	return nil
+	return r.storage.apply(change)
+}
+
+// decodeState returns what extract keeps of the object that a change leaves, or nil if it leaves none.
+func decodeState[Object, State any, P interface {
+	*Object
+	Unmarshal([]byte) error
+}](change journal.Change, extract func(P) *State) (*State, error) {
+	object := P(new(Object))
+	if err := object.Unmarshal(change.Object); err != nil || change.Op == journal.Deleted {
+		return nil, err
+	}
+	return extract(object), nil
 }
 
 // advance moves on to the change's version, unless that has passed.

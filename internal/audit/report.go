@@ -36,3 +36,11 @@ func (f *findings) add(k kind, format string, args ...any) {
 		f.report.Findings = append(f.report.Findings, Finding{k, fmt.Sprintf(format, args...)})
 	}
 }
+
+// accuse reports a pod's binding, unless that has been done.
+func (f *findings) accuse(p *pod, k kind, reason string) {
+	if !p.accused {
+		p.accused = true
+		f.add(k, "version %d binds %s to %s, but %s", p.arrived, p.key, p.node.name, reason)
+	}
+}

@@ -15,30 +15,34 @@ const (
 )
 
 func selectorObjection(b binding) string {
-	selector := b.pod.demand.nodeSelector
-	for key, wanted := range selector {
-		if value, labelled := b.state.labels[key]; !labelled || value != wanted {
-			return fmt.Sprintf("its labels do not match %v", labels.Set(selector))
-		}
+	if !b.pod.demand.selects(b.state) {
+		return fmt.Sprintf("its labels do not match %v", labels.Set(b.pod.demand.nodeSelector))
 	}
 	return ""
 }
 
 func affinityObjection(b binding) string {
-	required := b.pod.demand.nodeAffinity
-	if required == nil {
-		return ""
-	}
-	// A term that does not parse matches nothing, for a scheduler too.
-	if matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: b.pod.node.name, Labels: b.state.labels}}); !matches {
+	if !admits(b.pod.demand.nodeAffinity, b.pod.node.name, b.state) {
 		return "it matches none of the required terms"
 	}
 	return ""
 }
 
-func requiredNodeAffinity(affinity *corev1.Affinity) *nodeaffinity.LazyErrorNodeSelector {
-	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return nil
+func (d *demand) selects(state *nodeState) bool {
+	for key, wanted := range d.nodeSelector {
+		if value, labelled := state.labels[key]; !labelled || value != wanted {
+			return false
+		}
 	}
-	return nodeaffinity.NewLazyErrorNodeSelector(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
+	return true
+}
+
+// admits says whether a node matches the required terms, if there are any.
+func admits(required *nodeaffinity.LazyErrorNodeSelector, name string, state *nodeState) bool {
+	if required == nil {
+		return true
+	}
+	// A term that does not parse matches nothing, for a scheduler too.
+	matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: state.labels}})
+	return matches
 }

@@ -21,14 +21,22 @@ func cordonObjection(b binding) string {
 }
 
 func taintObjection(b binding) string {
-	for i := range b.state.taints {
-		taint := &b.state.taints[i]
-		hard := taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute
-		if hard && !b.pod.demand.tolerates(taint) {
-			return "it has the taint " + taint.ToString()
-		}
+	if taint := b.pod.demand.repellent(b.state); taint != nil {
+		return "it has the taint " + taint.ToString()
 	}
 	return ""
+}
+
+// repellent returns a taint that keeps the pod off the node, or nil.
+func (d *demand) repellent(state *nodeState) *corev1.Taint {
+	for i := range state.taints {
+		taint := &state.taints[i]
+		hard := taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute
+		if hard && !d.tolerates(taint) {
+			return taint
+		}
+	}
+	return nil
 }
 
 func (d *demand) tolerates(taint *corev1.Taint) bool {

@@ -60,14 +60,15 @@ func reachObjection(b binding) string {
 
 func soleUserObjection(b binding) string {
 	w := b.pod.window()
+	// A scheduler overlooks the pods of a node that is gone, and either pod may have been decided last.
+	visible := func(p *pod) bool { return p.node.states.throughout(w, func(*nodeState) bool { return true }) }
 	for _, c := range b.pod.namedClaims() {
-		if c.states.ever(w, func(state *claimState) bool { return !state.onePod }) {
+		if c.states.latest() == nil || c.states.ever(w, func(state *claimState) bool { return !state.onePod }) {
 			continue
 		}
 		c.users = slices.DeleteFunc(c.users, func(user *pod) bool { return !user.takesRoom() })
 		for _, user := range c.users {
-			// A scheduler overlooks the pods of a node that is gone.
-			if b.pod.meets(user, restrictionFilter) && c.states.latest() != nil && user.node.states.throughout(w, func(*nodeState) bool { return true }) {
+			if b.pod.meets(user, restrictionFilter) && visible(user) && visible(b.pod) {
 				return fmt.Sprintf("%s is ReadWriteOncePod, and %s uses it", c.key, user.key)
 			}
 		}

@@ -75,7 +75,7 @@ func (s *naive) create(w *workload, node string) {
 	when(w.seeks != "", seeks(termOf(w.seeks, w.key)))
 	when(w.shuns != "", shuns(termOf(w.shuns, w.key)))
 	when(w.port, listens("", "", 80))
-	when(w.disk, gceDisk("d", false))
+	when(w.disk, gceDisk(false))
 	when(w.soleClaim, uses("sole"))
 	when(w.ownVolume, uses(t.name))
 	if w.ownVolume {

@@ -53,8 +53,8 @@ func uses(claim string) podEdit {
 	return mounts(corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}})
 }
 
-func gceDisk(name string, readOnly bool) podEdit {
-	return mounts(corev1.VolumeSource{GCEPersistentDisk: &corev1.GCEPersistentDiskVolumeSource{PDName: name, ReadOnly: readOnly}})
+func gceDisk(readOnly bool) podEdit {
+	return mounts(corev1.VolumeSource{GCEPersistentDisk: &corev1.GCEPersistentDiskVolumeSource{PDName: "d", ReadOnly: readOnly}})
 }
 
 func reachableFrom(zone string) func(*corev1.PersistentVolume) {
@@ -90,7 +90,7 @@ func TestDisks(t *testing.T) {
 		return mounts(corev1.VolumeSource{RBD: &corev1.RBDVolumeSource{CephMonitors: monitors, RBDPool: "pool", RBDImage: "image"}})
 	}
 	checkTwins(t, []twins{
-		pair("GCE", diskConflict, gceDisk("d", true), gceDisk("d", false), gceDisk("d", true)),
+		pair("GCE", diskConflict, gceDisk(true), gceDisk(false), gceDisk(true)),
 		pair("EBS", diskConflict, ebs("d"), ebs("d"), ebs("e")),
 		pair("iSCSI", diskConflict, iscsi(true), iscsi(false), iscsi(true)),
 		pair("RBD", diskConflict, rbd("a", "b"), rbd("b", "c"), rbd("c")),
@@ -143,6 +143,16 @@ func TestClaims(t *testing.T) {
 			h.putClaim("c", either(faulty, "first", "free"))
 			h.bind("p", "n")
 		}},
+		inTwoZones("a pod assumed on a deleted node is overlooked", claimInUse, func(h *history, faulty bool) {
+			h.putVolume("v")
+			h.putClaim("c", "v", corev1.ReadWriteOncePod)
+			h.offer("p", uses("c"))
+			if !faulty {
+				h.deleteNode("n")
+			}
+			h.schedule("rival", "m", uses("c"))
+			h.bind("p", "n")
+		}),
 		inTwoZones("ReadWriteOncePod", claimInUse, func(h *history, faulty bool) {
 			h.putVolume("v")
 			h.putClaim("c", "v", either(faulty, corev1.ReadWriteOncePod, corev1.ReadWriteMany))

@@ -67,6 +67,6 @@ func Example() {
 
 	// Output:
 	// web-1 goes to steady
-	// web-2 waits: 0/2 nodes are available: 1 Too many pods, 1 node(s) were spot instances.
+	// web-2 waits: 0/2 nodes are available: 1 Too many pods, 1 node(s) were spot instances. no new claims to deallocate, preemption: 0/2 nodes are available: 1 No preemption victims found for incoming pod, 1 Preemption is not helpful for scheduling.
 	// web-2 goes to steady
 }

@@ -101,14 +101,16 @@ func TestSkipsAndABindPlugin(t *testing.T) {
 }
 
 func TestAFailureAtAnyPointIsReportedAndFreesTheNode(t *testing.T) {
-	const parked, failed, noHelp = "p: Unschedulable", "p: SchedulerError", " a cannot help, b cannot help"
+	const parked, failed = "p: Unschedulable", "p: SchedulerError"
+	const noHelp = " no new claims to deallocate, preemption: 0/2 nodes are available: 2 No preemption victims found for incoming pod., a cannot help, b cannot help"
 	no, broken := engine.Unschedulable("no"), engine.Error(errors.New("broken"))
 	for _, c := range []struct {
 		point                    string
 		status                   *engine.Status
 		calls, decision, message string
 	}{
-		{"PreFilter", no, "a.PreFilter a.PostFilter b.PostFilter", parked, "0/2 nodes are available: no." + noHelp},
+		{"PreFilter", no, "a.PreFilter b.PreFilter a.PostFilter b.PostFilter", parked, "0/2 nodes are available: no." + noHelp},
+		{"PreFilter", engine.Unresolvable("never"), "a.PreFilter a.PostFilter", parked, "0/2 nodes are available: never. not found"},
 		{"PreFilter", broken, "a.PreFilter", failed, `running PreFilter plugin "a": broken`},
 		{"Filter", no, "a.PreFilter b.PreFilter a.Filter a.PostFilter b.PostFilter", parked, "0/2 nodes are available: 2 no." + noHelp},
 		{"Filter", broken, "a.PreFilter b.PreFilter a.Filter", failed, `running Filter plugin "a": broken`},
@@ -164,11 +166,14 @@ func (nameOnly) Name() string { return "NameOnly" }
 func TestBadProfilesAreRefused(t *testing.T) {
 	spy := specOf(&sampleSpy{})
 	for want, profile := range map[string]engine.Profile{
-		"use 0 to 100":       {PercentageOfNodesToScore: 101},
-		"two plugins named":  {Plugins: []engine.PluginSpec{spy, spy}},
-		"use a positive one": {Plugins: []engine.PluginSpec{{New: spy.New, Weight: -1}}},
-		"no extension point": {Plugins: []engine.PluginSpec{specOf(nameOnly{})}},
-		"has no New":         {Plugins: []engine.PluginSpec{{}}},
+		"use 0 to 100":          {PercentageOfNodesToScore: 101},
+		"two plugins named":     {Plugins: []engine.PluginSpec{spy, spy}},
+		"use a positive one":    {Plugins: []engine.PluginSpec{{New: spy.New, Weight: -1}}},
+		"no extension point":    {Plugins: []engine.PluginSpec{specOf(nameOnly{})}},
+		"is no extension point": {Points: map[engine.Point][]string{"sort": nil}},
+		"unknown plugin":        {Points: map[engine.Point][]string{engine.Filter: {"Absent"}}},
+		"twice":                 {Plugins: []engine.PluginSpec{specOf(holdLow{})}, Points: map[engine.Point][]string{engine.Permit: {"HoldLow", "HoldLow"}}},
+		"has no New":            {Plugins: []engine.PluginSpec{{}}},
 	} {
 		if _, err := engine.NewFramework(cluster.New(), profile); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want an error with %q", err, want)

@@ -16,18 +16,21 @@ import (
 var pureImports = []string{
 	"cmp", "container/heap", "encoding/binary", "errors", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "sync",
 	"github.com/podstorm/podstorm/engine", "github.com/podstorm/podstorm/engine/",
-	"k8s.io/api/", "k8s.io/component-helpers/resource", "k8s.io/component-helpers/scheduling/",
+	"k8s.io/api/", "k8s.io/kube-scheduler/config/v1", "k8s.io/component-helpers/resource", "k8s.io/component-helpers/scheduling/",
 	"k8s.io/apimachinery/pkg/api/resource", "k8s.io/apimachinery/pkg/labels", "k8s.io/apimachinery/pkg/types",
 }
 
 // pureNames lists all that may be used of the packages that also hold clocks, output or global randomness.
 var pureNames = map[string][]string{
-	"context":                              {"Context"},
-	"fmt":                                  {"Appendf", "Errorf", "Sprint", "Sprintf"},
-	"math/rand/v2":                         {"Rand"},
-	"time":                                 {"Duration", "Minute", "Second", "Time"},
-	"k8s.io/klog/v2":                       {"Logger"},
-	"k8s.io/apimachinery/pkg/apis/meta/v1": {"LabelSelectorAsSelector", "Object", "ObjectNameField"},
+	"context":        {"Context"},
+	"fmt":            {"Appendf", "Errorf", "Sprint", "Sprintf"},
+	"math/rand/v2":   {"Rand"},
+	"time":           {"Duration", "Minute", "Second", "Time"},
+	"k8s.io/klog/v2": {"Logger"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1": {
+		"LabelSelector", "LabelSelectorAsSelector", "LabelSelectorOpDoesNotExist", "LabelSelectorOpExists", "LabelSelectorOpIn",
+		"LabelSelectorOpNotIn", "LabelSelectorRequirement", "Object", "ObjectNameField", "OwnerReference",
+	},
 }
 
 func impurities(file *ast.File) (found []string) {

@@ -47,18 +47,18 @@ func TestProfilesShareTheNodesButNotThePlugins(t *testing.T) {
 
 func TestAPodRefusedForAntiAffinityBindsWhenItsLastRepellerLeaves(t *testing.T) {
 	h := newHarness(t, 0)
-	h.SetNode(fixture.Node("n", "", ""))
+	h.SetNode(fixture.Node("n", "", "rack=1"))
 	for _, name := range []string{"a", "b"} {
 		loner := fixture.On("n", fixture.Pod(name, ""))
 		loner.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{LabelSelector: &metav1.LabelSelector{}}},
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: "rack", LabelSelector: &metav1.LabelSelector{}}},
 		}}
 		h.SetPod(loner)
 	}
 	h.SetPod(fixture.Pod("p", ""))
 	h.expectDecisions(t, "p: Unschedulable")
 	h.DeletePod("a")
-	h.expectDecisions(t)
+	h.expectDecisions(t, "p: Unschedulable")
 	h.DeletePod("b")
 	h.expectDecisions(t, "p→n")
 }

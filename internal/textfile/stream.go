@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"io/fs"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -18,9 +17,6 @@ const streamBuffer = 256 << 10
 func Stream(source io.Reader, limit int64) (*bufio.Reader, error) {
 	in := bufio.NewReaderSize(&limited{source: source, limit: limit}, streamBuffer)
 	start, err := in.Peek(4096)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	switch order := utf16Order(start); {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err

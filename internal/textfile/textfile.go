@@ -26,47 +26,50 @@ func errTooLarge(limit int64) error {
 // mark. It accepts UTF-8 and UTF-16, and at most limit bytes. Path may be a
 // pipe. Every error starts with path.
 func Read(path string, limit int64) ([]byte, error) {
-	raw, err := readAtMost(path, limit)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	text, err := decode(raw)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
-}
-
-func readAtMost(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := Open(path, limit)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	return ReadFrom(path, file, limit)
+}
 
-	info, err := file.Stat()
+// Open refuses a directory, and a file known to be larger than limit. Every error starts with path.
+func Open(path string, limit int64) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, named(path, err)
+	case info.IsDir():
+		return nil, named(path, errors.New("is a directory: name a file"))
+	case info.Size() > limit:
+		return nil, named(path, errTooLarge(limit))
+	}
+	file, err := os.Open(path)
+	return file, named(path, err)
+}
+
+// ReadFrom is Read for a source that is open already.
+func ReadFrom(name string, source io.Reader, limit int64) ([]byte, error) {
+	raw, err := io.ReadAll(&limited{source: source, limit: limit})
 	if err != nil {
-		return nil, err
+		return nil, named(name, err)
 	}
-	if info.IsDir() {
-		return nil, errors.New("is a directory: name a file")
-	}
-	tooLarge := errTooLarge(limit)
-	if info.Size() > limit {
-		return nil, tooLarge
-	}
-	raw, err := io.ReadAll(io.LimitReader(file, limit))
+	text, err := decode(raw)
 	if err != nil {
-		return nil, err
+		return nil, named(name, err)
 	}
-	// A pipe has no size, so only one more byte can tell.
-	if n, _ := io.CopyN(io.Discard, file, 1); n > 0 {
-		return nil, tooLarge
+	return text, nil
+}
+
+func named(name string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return raw, nil
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 func byteSize(n int64) string {

@@ -1,4 +1,4 @@
-package main
+package schedworker
 
 import (
 	"errors"
@@ -37,7 +37,7 @@ func parseKubeconfig(path string, text []byte) (*rest.Config, error) {
 	current := file.Contexts[file.CurrentContext]
 	switch {
 	case file.CurrentContext == "":
-		return nil, errors.New("has no current-context; set it to the context of the cluster to schedule")
+		return nil, errors.New("has no current-context; set it to the context of the cluster to use")
 	case current == nil:
 		return nil, fmt.Errorf("current-context %q is not among its contexts; correct the name", file.CurrentContext)
 	case file.Clusters[current.Cluster] == nil || file.Clusters[current.Cluster].Server == "":

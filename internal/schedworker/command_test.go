@@ -1,4 +1,4 @@
-package main
+package schedworker
 
 import (
 	"context"
@@ -75,7 +75,7 @@ func TestExitCodesAndMessages(t *testing.T) {
 			save(t, path, c.kubeconfig)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			cmd, stderr := newCommand(), &interrupter{interrupt: cancel}
+			cmd, stderr := Command(), &interrupter{interrupt: cancel}
 			cmd.SetErr(stderr)
 			code := cli.Execute(ctx, cmd, []string{"--kubeconfig", path, "--config", c.config})
 			if said := stderr.String(); code != c.code || !strings.Contains(said, c.want) || strings.Contains(said, client.BearerToken) {

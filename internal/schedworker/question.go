@@ -1,0 +1,84 @@
+package schedworker
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/explain"
+	"github.com/podstorm/podstorm/internal/manifest/dump"
+	"github.com/podstorm/podstorm/internal/schedconfig"
+	"github.com/podstorm/podstorm/internal/textfile"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+// question reads the small inputs first, so that a slip in one does not wait for a large cluster.
+func (f *explainFlags) question(ctx context.Context, stdin io.Reader) (q explain.Question, err error) {
+	if q.Copies, err = f.check(); err == nil && f.config != "" {
+		q.Config, err = schedconfig.LoadHonoured(f.config)
+	}
+	if err == nil {
+		q.Manifests, err = readManifests(f.files, stdin)
+	}
+	if err != nil {
+		return q, cli.WithCode(cli.BadInput, err)
+	}
+	if len(f.clusters) > 0 && !f.live {
+		q.Cluster, err = readDumps(ctx, f.clusters, stdin)
+		return q, cli.WithCode(cli.BadInput, err)
+	}
+	config, err := loadKubeconfig(f.kubeconfig)
+	if err != nil {
+		return q, cli.WithCode(cli.BadInput, err)
+	}
+	q.Cluster, err = explain.Fetch(ctx, config)
+	return q, err
+}
+
+func readManifests(paths []string, stdin io.Reader) (*explain.Manifests, error) {
+	var manifests explain.Manifests
+	err := eachInput(paths, stdin, yamldoc.MaxBytes, func(name string, source io.Reader) error {
+		text, err := textfile.ReadFrom(name, source, yamldoc.MaxBytes)
+		if err == nil {
+			manifests.Add(name, text)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &manifests, manifests.Err()
+}
+
+func readDumps(ctx context.Context, paths []string, stdin io.Reader) (*explain.Snapshot, error) {
+	var snapshot explain.Snapshot
+	err := eachInput(paths, stdin, dump.MaxBytes, func(name string, source io.Reader) error {
+		return dump.Read(ctx, name, source, snapshot.Add)
+	})
+	if err == nil && !snapshot.HasNodes() {
+		err = fmt.Errorf("%s: no nodes: add the output of kubectl get nodes -o json", strings.Join(paths, ", "))
+	}
+	return &snapshot, err
+}
+
+func eachInput(paths []string, stdin io.Reader, limit int64, read func(name string, source io.Reader) error) error {
+	readOne := func(path string) error {
+		if path == standardInput {
+			return read("stdin", stdin)
+		}
+		file, err := textfile.Open(path, limit)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return read(path, file)
+	}
+	for _, path := range paths {
+		if err := readOne(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -78,8 +78,8 @@ func (r *recorder) write(ctx context.Context) {
 
 // warn is apart from write, which stalls just when there is most to say.
 func (r *recorder) warn(ctx context.Context) {
-	for ctx.Err() == nil {
-		pause(ctx, time.Second)
+	for running := true; running; {
+		running = pause(ctx, time.Second)
 		if n := r.overflow.Swap(0); n > 0 {
 			r.log.Warn("dropped events: the API server is not keeping up", "events", n, "backlog", maxWaitingEvents)
 		}

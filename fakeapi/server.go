@@ -21,6 +21,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/controllers"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/rest"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
@@ -50,6 +51,7 @@ type Server struct {
 	credentials credentials
 	store       *store.Store
 	registry    *registry.Registry
+	controllers *controllers.Set
 
 	// closers undo Start, and run last to first.
 	closers   []func() error
@@ -98,6 +100,8 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 	if s.registry, err = registry.New(ctx, s.store); err != nil {
 		return err
 	}
+	s.controllers = controllers.Start(s.store, s.registry)
+	s.onClose(func() error { s.controllers.Close(); return nil })
 	s.serve(listener)
 	return nil
 }
@@ -158,6 +162,10 @@ func (w withoutHandshakeNoise) Write(line []byte) (int, error) {
 }
 
 func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+// Settle returns once the controllers have acted on every write acknowledged so
+// far: claims that can be bound are bound, and disruption budgets are up to date.
+func (s *Server) Settle(ctx context.Context) error { return s.controllers.Settle(ctx) }
 
 // Wait blocks until ctx ends, and returns nil, or until the server can no
 // longer write, and says why.

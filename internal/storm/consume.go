@@ -35,6 +35,9 @@ type group struct {
 	storm    string
 	messages []jetstream.Msg
 	arrivals []fakeapi.Arrival
+	// settle says that the group builds the cluster, which must be ready for the pods
+	// that follow. Unbound pods are the load, and wait for no controller.
+	settle bool
 }
 
 // Consume creates the stream's objects on server, in order, until ctx ends.
@@ -97,21 +100,26 @@ func (s *Stream) add(g *group, d delivery) {
 	for _, arrival := range arrivals {
 		if pod, ok := arrival.Object.(*corev1.Pod); ok && pod.Spec.NodeName == "" {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, apiext.StampsAnnotation, stamps)
+		} else {
+			g.settle = true
 		}
 	}
 	g.messages, g.arrivals = append(g.messages, d.Msg), append(g.arrivals, arrivals...)
 }
 
-// create answers NATS after the commit. A lost answer only brings the message again.
+// create answers NATS after the commit, and after settling. A lost answer only brings the message again.
 func (s *Stream) create(ctx context.Context, server *fakeapi.Server, g group) {
 	if len(g.messages) == 0 {
 		return
 	}
-	stall := time.AfterFunc(reportStallAfter, func() {
-		s.notify(Notice{Message: fmt.Sprintf("etcd has left a write unanswered for %v", reportStallAfter)})
-	})
+	stall := s.reportStall("etcd has left a write unanswered")
 	refusals, err := server.CreateOnce(ctx, g.storm, g.arrivals)
 	stall.Stop()
+	if err == nil && g.settle {
+		stall = s.reportStall("fakeapi's controllers have been catching up, or waiting for etcd,")
+		err = server.Settle(ctx)
+		stall.Stop()
+	}
 	if err != nil {
 		if ctx.Err() == nil {
 			s.notify(Notice{Message: err.Error()})
@@ -129,4 +137,10 @@ func (s *Stream) create(ctx context.Context, server *fakeapi.Server, g group) {
 	for _, msg := range g.messages {
 		_ = msg.Ack()
 	}
+}
+
+func (s *Stream) reportStall(what string) *time.Timer {
+	return time.AfterFunc(reportStallAfter, func() {
+		s.notify(Notice{Message: fmt.Sprintf("%s for %v", what, reportStallAfter)})
+	})
 }

@@ -18,7 +18,7 @@ func (r *Registry) Delete(ctx context.Context, ref Ref, want metav1.Precondition
 }
 
 func (r *Registry) delete(tx store.Tx, ref Ref, want metav1.Preconditions, dryRun bool) ([]byte, error) {
-	key := ref.Resource.key(ref.Namespace, ref.Name)
+	key := ref.key()
 	stored := ref.Resource.shown(tx.Get(key))
 	if stored == nil {
 		return nil, ref.notFound()

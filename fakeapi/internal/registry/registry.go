@@ -16,6 +16,7 @@ import (
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
 // Registry carries out the API's verbs. They return objects in
@@ -37,6 +38,8 @@ type Ref struct {
 	Resource        *Resource
 	Namespace, Name string
 }
+
+func (ref Ref) key() keyspace.ObjectKey { return ref.Resource.key(ref.Namespace, ref.Name) }
 
 func (ref Ref) notFound() error { return apierrors.NewNotFound(ref.Resource.GroupResource(), ref.Name) }
 
@@ -78,7 +81,7 @@ func (r *Registry) resourceOf(object runtime.Object) (*Resource, error) {
 
 // Get returns one object.
 func (r *Registry) Get(ref Ref) ([]byte, error) {
-	if data := r.store.Get(ref.Resource.key(ref.Namespace, ref.Name)); data != nil {
+	if data := r.store.Get(ref.key()); data != nil {
 		return ref.Resource.shown(data), nil
 	}
 	return nil, ref.notFound()

@@ -83,23 +83,26 @@ func (s *Selection) matches(key keyspace.ObjectKey, object []byte) bool {
 			return false
 		}
 	}
-	return s.labels == nil || s.labels.Matches(storedLabels(object))
+	return s.labels == nil || s.labels.Matches(StoredLabels(object))
 }
 
-// storedLabels are the labels inside an encoded object.
-type storedLabels []byte
+// StoredLabels are the labels inside an encoded object.
+type StoredLabels []byte
 
-func (l storedLabels) Lookup(key string) (string, bool) {
+// Lookup returns a label's value, and whether it is there.
+func (l StoredLabels) Lookup(key string) (string, bool) {
 	value, found := labelsPath.Lookup(l, key)
 	return string(value), found
 }
 
-func (l storedLabels) Has(key string) bool {
+// Has says whether a label is there.
+func (l StoredLabels) Has(key string) bool {
 	_, found := labelsPath.Lookup(l, key)
 	return found
 }
 
-func (l storedLabels) Get(key string) string {
+// Get returns a label's value, or "".
+func (l StoredLabels) Get(key string) string {
 	value, _ := l.Lookup(key)
 	return value
 }

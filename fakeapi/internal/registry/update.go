@@ -30,7 +30,7 @@ var errOvertaken = errors.New("the object changed during the edit")
 // Update edits an object. Patching is slow, so it happens outside the store's
 // lock, and again if the object has changed meanwhile.
 func (r *Registry) Update(ctx context.Context, ref Ref, edit Edit) ([]byte, error) {
-	key := ref.Resource.key(ref.Namespace, ref.Name)
+	key := ref.key()
 	for {
 		before, err := r.Get(ref)
 		if err != nil {

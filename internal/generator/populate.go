@@ -2,12 +2,9 @@ package generator
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/storm"
 )
@@ -15,19 +12,15 @@ import (
 // Populate creates all that stands before the storm, and returns once the
 // stream has delivered it. Each kind waits for the one that it rests on.
 func Populate(ctx context.Context, stream *storm.Stream, s *scenario.Scenario) error {
-	namespaces := slices.DeleteFunc(slices.Clone(s.Namespaces), func(namespace *corev1.Namespace) bool {
-		return slices.Contains(apidefaults.SystemNamespaces, namespace.Name)
-	})
-	if err := deliver(ctx, stream, "namespaces", namespaces); err != nil {
-		return err
+	for _, batch := range s.Batches() {
+		if err := deliver(ctx, stream, "cluster-"+batch.Plural, batch.Objects); err != nil {
+			return err
+		}
 	}
-	if err := deliver(ctx, stream, "nodes", s.Nodes); err != nil {
-		return err
-	}
-	return deliver(ctx, stream, "placed", s.Placed)
+	return nil
 }
 
-func deliver[T storm.Object](ctx context.Context, stream *storm.Stream, name string, objects []T) error {
+func deliver(ctx context.Context, stream *storm.Stream, name string, objects []apikinds.Object) error {
 	// NATS drops a client that outruns it by too much, so a large cluster goes in parts.
 	const part = 10_000
 	for first := 0; first < len(objects); first += part {

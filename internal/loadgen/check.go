@@ -55,26 +55,28 @@ func describePlan(p *profile.Profile) string {
 	fmt.Fprintf(&out, "Profile %s is valid: %s (%s, %s), seed %d.\n\n", p.Name,
 		human.Plural(len(cells), "cell"), human.Plural(len(settings), "setting"), human.Plural(p.Repeats, "repeat"), p.Seed)
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "scheduler\tworkers\tnodes\tpercentage\tnodes sought\trate\tpods\tarrive over\t")
+	fmt.Fprintln(table, "scheduler\tnodes\tpercentage\tnodes sought\trate\tpods\tarrive over\t")
 	for _, s := range settings {
 		rate, span := "max", "-"
 		if s.Rate != sweep.Max {
 			rate, span = human.Exact(float64(s.Rate))+"/s", timeToOffer(p.Load.PodsAt(s.Rate), s.Rate).String()
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t\n", s.Scheduler, s.Workers, human.Count(s.Nodes), human.Percentage(s.Percentage),
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t\n", human.Scheduler(s), human.Count(s.Nodes), human.Percentage(s.Percentage),
 			human.Count(engine.NodesSought(s.Nodes, s.Percentage)), rate, human.Count(p.Load.PodsAt(s.Rate)), span)
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 
 	notes := slices.Concat(timeNotes(p, cells), sameSearchNotes(p.Sweep))
-	for _, shortfall := range scenario.Shortfalls(p) {
-		notes = append(notes, "Warning: "+shortfall+".")
+	for _, warning := range warnings(p) {
+		notes = append(notes, "Warning: "+warning+".")
 	}
 	if len(notes) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", strings.Join(notes, "\n"))
 	}
 	return out.String()
 }
+
+func warnings(p *profile.Profile) []string { return slices.Concat(p.Warnings, scenario.Shortfalls(p)) }
 
 func timeToOffer(pods int, rate sweep.Rate) time.Duration {
 	return time.Duration(float64(pods) / float64(rate) * float64(time.Second)).Round(time.Millisecond)

@@ -16,7 +16,6 @@ import (
 
 // refusedFlags are known, so that a script that uses one learns why it cannot.
 var refusedFlags = []struct{ name, why string }{
-	{"config", "this version runs the scheduler with its default configuration"},
 	{"scheduler-binary", "this version runs " + sweep.Schedworker + " only"},
 }
 
@@ -33,6 +32,8 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 	flags.StringSlice("rate", nil, "arrival `rates` to sweep, in pods a second or max, such as 1000,max")
 	flags.StringSlice("workers", nil, "`numbers` of scheduler workers to sweep (this version: 1)")
 	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep (this version: "+sweep.Schedworker+")")
+	flags.StringSlice("config", nil, "KubeSchedulerConfiguration `files` to sweep; the word default stands for none")
+	events := flags.Bool("events", false, "have the scheduler write events; replaces scheduler.events")
 	for _, refused := range refusedFlags {
 		flags.String(refused.name, "", refused.why)
 		flags.Lookup(refused.name).Hidden = true
@@ -48,7 +49,11 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 			Percentages: readList(r, "percentage", parsePercentage),
 			Rates:       readList(r, "rate", sweep.ParseRate),
 			Workers:     readList(r, "workers", parseWhole),
-			Schedulers:  readList(r, "scheduler", func(name string) (string, error) { return name, nil }),
+			Schedulers:  readList(r, "scheduler", asText),
+			Configs:     readList(r, "config", asText),
+		}
+		if flags.Changed("events") {
+			overrides.Events = events
 		}
 		for _, refused := range refusedFlags {
 			if flags.Changed(refused.name) {
@@ -112,6 +117,8 @@ func parseAll[T any](r *flagReader, name string, texts []string, parse func(stri
 	}
 	return values
 }
+
+func asText(text string) (string, error) { return text, nil }
 
 func parseWhole(text string) (int, error) {
 	n, err := strconv.Atoi(text)

@@ -13,7 +13,6 @@ import (
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/runner"
-	"github.com/podstorm/podstorm/internal/scenario"
 )
 
 func runCommand() *cobra.Command {
@@ -36,8 +35,8 @@ func runCommand() *cobra.Command {
 		if opts.Profile, err = loadChecked(args[0], overrides); err != nil {
 			return err
 		}
-		for _, shortfall := range scenario.Shortfalls(opts.Profile) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", shortfall)
+		for _, warning := range warnings(opts.Profile) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", warning)
 		}
 		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
 		dir, err := runner.Run(cmd.Context(), opts)
@@ -63,7 +62,10 @@ func invocation(cmd *cobra.Command, args []string) []string {
 		if flag.Name == "nats" {
 			value = bus.Redact(value)
 		}
-		if flag.Name != "out" {
+		switch {
+		case flag.NoOptDefVal != "":
+			words = append(words, "--"+flag.Name+"="+value)
+		case flag.Name != "out":
 			words = append(words, "--"+flag.Name, value)
 		}
 	})

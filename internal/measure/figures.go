@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
@@ -62,11 +63,13 @@ func (f *figures) record(h *hdrhistogram.Histogram, sample time.Duration) {
 
 func (f *figures) countPods() {
 	pods := &f.cell.Pods
+	nodes := map[unique.Handle[string]]bool{}
 	waiting := map[result.Waiting]int{}
 	for i := range f.traces {
 		switch t := &f.traces[i]; t.state {
 		case bound:
 			pods.Bound++
+			nodes[t.detail] = true
 		case pending:
 			pods.Pending++
 		case unschedulable:
@@ -77,7 +80,7 @@ func (f *figures) countPods() {
 			pods.Lost++
 		}
 	}
-	pods.Offered = len(f.traces)
+	pods.Offered, f.cell.NodesUsed = len(f.traces), len(nodes)
 	for group, count := range waiting {
 		group.Pods = count
 		f.cell.Waiting = append(f.cell.Waiting, group)

@@ -34,6 +34,7 @@ var (
 	podVersion       = protofield.In[corev1.Pod]("metadata.resourceVersion")
 	podAnnotations   = protofield.In[corev1.Pod]("metadata.annotations")
 	podNode          = protofield.In[corev1.Pod]("spec.nodeName")
+	podNomination    = protofield.In[corev1.Pod]("status.nominatedNodeName")
 	podConditions    = protofield.In[corev1.Pod]("status.conditions")
 	conditionType    = protofield.In[corev1.PodCondition]("type")
 	conditionReason  = protofield.In[corev1.PodCondition]("reason")
@@ -143,6 +144,10 @@ func sight(pod []byte) sighting {
 	if node := podNode.Bytes(pod); len(node) > 0 {
 		stamps, _ := podAnnotations.Lookup(pod, apiext.StampsAnnotation)
 		s.state, s.detail, s.stamps = bound, string(node), apiext.ParseStamps(string(stamps))
+		return s
+	}
+	// A pod that has preempted others is still on its way.
+	if len(podNomination.Bytes(pod)) > 0 {
 		return s
 	}
 	for condition := range podConditions.Each(pod) {

@@ -38,18 +38,14 @@ func sizes(planned []sweep.Point) dimension {
 	return d.over(planned)
 }
 
-// schedulers numbers the variants, each a scheduler with a count of workers.
+// schedulers numbers the variants, each a scheduler with a configuration and a count of workers.
 func schedulers(variants []sweep.Point) dimension {
 	d := dimension{
 		slug: "scheduler", noun: "scheduler",
-		of:    func(p sweep.Point) int { return slices.Index(variants, variantOf(p)) },
+		of:    func(p sweep.Point) int { return slices.Index(variants, p.Variant()) },
 		label: func(i int) string { return human.Scheduler(variants[i]) },
 	}
 	return d.over(variants)
-}
-
-func variantOf(p sweep.Point) sweep.Point {
-	return sweep.Point{Scheduler: p.Scheduler, Workers: p.Workers}
 }
 
 func (d dimension) over(points []sweep.Point) dimension {

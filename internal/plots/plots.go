@@ -59,7 +59,7 @@ func choose(run result.Run, settings []result.Setting) []slide {
 	slices.Sort(rates)
 	d := deck{
 		all: view{run: run, settings: settings}, percentages: percentages(run.Planned), sizes: sizes(run.Planned),
-		variants:   distinct(run.Planned, variantOf),
+		variants:   distinct(run.Planned, sweep.Point.Variant),
 		fixedRates: where(rates, func(r sweep.Rate) bool { return r != sweep.Max }),
 	}
 	for _, rate := range d.throughputRates() {
@@ -128,7 +128,7 @@ func (d *deck) addTimeline(v view) {
 	}
 }
 
-// perVariant returns a view for each scheduler and count of workers, whose figures never share a line.
+// perVariant returns a view for each variant.
 func (d *deck) perVariant(rate sweep.Rate, nameRate bool) []view {
 	var views []view
 	for _, variant := range d.variants {
@@ -136,10 +136,13 @@ func (d *deck) perVariant(rate sweep.Rate, nameRate bool) []view {
 		if len(distinct(d.variants, func(p sweep.Point) string { return p.Scheduler })) > 1 {
 			suffix += "-" + variant.Scheduler
 		}
+		if len(distinct(d.variants, func(p sweep.Point) string { return p.Config })) > 1 {
+			suffix += "-" + variant.Config
+		}
 		if len(distinct(d.variants, func(p sweep.Point) int { return p.Workers })) > 1 {
 			suffix += fmt.Sprintf("-w%d", variant.Workers)
 		}
-		v := d.all.narrow(human.Scheduler(variant), suffix, func(s result.Setting) bool { return variantOf(s.Point) == variant })
+		v := d.all.narrow(human.Scheduler(variant), suffix, func(s result.Setting) bool { return s.Variant() == variant })
 		views = append(views, atRate(v, rate, nameRate))
 	}
 	return views

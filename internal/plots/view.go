@@ -43,6 +43,9 @@ func (v view) subtitle() string {
 	for _, fact := range v.facts {
 		parts = append(parts, subtitleType.shorten(fact, 280))
 	}
+	if v.run.Events {
+		parts = append(parts, "events on")
+	}
 	profile := subtitleType.shorten("profile "+human.Clean(v.run.Profile), 200)
 	return strings.Join(append(parts, profile, subtitleType.shorten(human.Machine(v.run.Machine), 400)), " · ")
 }

@@ -25,7 +25,7 @@ func (l *loader) sweep() {
 		checkNodes = l.checkOwnSize
 	}
 	cells := axis(l, at.Key("nodes"), &axes.Nodes, l.ownSize(), "--nodes", o.Nodes, checkNodes) *
-		axis(l, at.Key("percentageOfNodesToScore"), &axes.Percentages, 0, "--percentage", o.Percentages, checkPercentage) *
+		l.percentages(at.Key("percentageOfNodesToScore")) * int64(max(1, len(l.Scheduler.Configs))) *
 		axis(l, at.Key("rate"), &axes.Rates, sweep.Max, "--rate", o.Rates, l.checkRate) *
 		axis(l, at.Key("workers"), &axes.Workers, 1, "--workers", o.Workers, checkWorkers) *
 		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, checkScheduler)
@@ -35,6 +35,13 @@ func (l *loader) sweep() {
 		}
 		at.Problemf("%d settings times %d repeats is more than %d cells: shorten an axis, or repeat less", cells, l.Repeats, maxCells)
 	}
+}
+
+func (l *loader) percentages(at yamldoc.Value) int64 {
+	if !at.Exists() && l.overrides.Percentages == nil && len(l.Scheduler.Configs) > 0 {
+		return 1
+	}
+	return axis(l, at, &l.Sweep.Percentages, 0, "--percentage", l.overrides.Percentages, checkPercentage)
 }
 
 // axis settles one axis, checks its values and returns their number, or 0 if that is unacceptable.

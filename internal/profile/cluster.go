@@ -3,8 +3,10 @@ package profile
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,6 +30,10 @@ type Pool struct {
 	Zones     []string            `json:"zones"`
 	Labels    map[string]string   `json:"labels,omitempty"`
 	Taints    []corev1.Taint      `json:"taints,omitempty"`
+	// Images are on every node, with their sizes.
+	Images map[string]resource.Quantity `json:"images,omitempty"`
+	// VolumeLimits is how many volumes each CSI driver can attach to a node.
+	VolumeLimits map[string]int32 `json:"volumeLimits,omitempty"`
 }
 
 // Placement is a group of pods that run before the storm. Exactly one of Pods and PerNode is set.
@@ -62,6 +68,11 @@ func (p *Pool) Node(i int) *corev1.Node {
 		poolLabel:                p.Name,
 	}
 	maps.Copy(labels, p.Labels)
+	var images []corev1.ContainerImage
+	for _, image := range slices.Sorted(maps.Keys(p.Images)) {
+		size := p.Images[image]
+		images = append(images, corev1.ContainerImage{Names: []string{image}, SizeBytes: size.Value()})
+	}
 	return &corev1.Node{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Node"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
@@ -69,7 +80,20 @@ func (p *Pool) Node(i int) *corev1.Node {
 		Status: corev1.NodeStatus{
 			Capacity:    p.Allocatable(),
 			Allocatable: p.Allocatable(),
+			Images:      images,
 			Conditions:  []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady"}},
 		},
 	}
+}
+
+// CSINode tells the scheduler the volume limits of the pool's i-th node.
+func (p *Pool) CSINode(i int) *storagev1.CSINode {
+	node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: p.NodeName(i)}}
+	for _, driver := range slices.Sorted(maps.Keys(p.VolumeLimits)) {
+		node.Spec.Drivers = append(node.Spec.Drivers, storagev1.CSINodeDriver{
+			Name: driver, NodeID: node.Name, TopologyKeys: []string{corev1.LabelTopologyZone},
+			Allocatable: &storagev1.VolumeNodeResources{Count: new(p.VolumeLimits[driver])},
+		})
+	}
+	return node
 }

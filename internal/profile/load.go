@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +24,9 @@ type Overrides struct {
 	Nodes, Percentages, Workers []int
 	Rates                       []sweep.Rate
 	Schedulers                  []string
+	// Configs are paths, or the word default.
+	Configs []string
+	Events  *bool
 }
 
 // Summary describes a built-in profile.
@@ -70,10 +74,15 @@ func readFile(path string) ([]byte, error) { return textfile.Read(path, yamldoc.
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// file is a profile as written. A template's type depends on its keys, so it is decoded later.
+// file is a profile as written. The type of a manifest depends on its keys, so it is decoded later.
 type file struct {
 	Profile
+	Objects   []yamldoc.Value          `json:"objects"`
 	Templates map[string]yamldoc.Value `json:"templates"`
+	Scheduler struct {
+		Events  bool                     `json:"events"`
+		Configs map[string]yamldoc.Value `json:"configs"`
+	} `json:"scheduler"`
 }
 
 // loader completes and checks a profile beside the document that it came from.
@@ -83,7 +92,7 @@ type loader struct {
 	root      yamldoc.Value
 	overrides Overrides
 	read      func(path string) ([]byte, error)
-	manifests map[string][]yamldoc.Value
+	files     map[string]parsedFile
 }
 
 func parse(path string, text []byte, read func(string) ([]byte, error), o Overrides) (*Profile, error) {
@@ -95,13 +104,15 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	var written file
 	root.Decode(&written)
 
-	l := &loader{Profile: &written.Profile, report: report, root: root, overrides: o, read: read, manifests: map[string][]yamldoc.Value{}}
+	l := &loader{Profile: &written.Profile, report: report, root: root, overrides: o, read: read, files: map[string]parsedFile{}}
 	l.name(path)
+	l.objects(written.Objects)
 	l.templates()
 	l.pools()
 	l.placements()
 	l.workloads()
 	l.offer()
+	l.scheduler(written.Scheduler.Events)
 	l.sweep()
 	if err := report.Err(); err != nil {
 		return nil, err
@@ -144,18 +155,21 @@ func onlyDocument(report *yamldoc.Report, path string, text []byte) (root yamldo
 
 const maxNameLength = 63
 
-// A profile's name becomes part of a folder's.
 var unsafeInName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
 
+// safeName reduces text to what can be part of a folder's name.
+func safeName(text string) string {
+	name := strings.Trim(unsafeInName.ReplaceAllString(text, "-"), "-")
+	return name[:min(len(name), maxNameLength)]
+}
+
+func checkSafeName(at yamldoc.Value, name string) {
+	if name == "" || unsafeInName.MatchString(name) || len(name) > maxNameLength {
+		at.Problemf("use up to %d letters, digits, '.', '_' and '-', starting with a letter or digit", maxNameLength)
+	}
+}
+
 func (l *loader) name(path string) {
-	if l.Name == "" {
-		l.Name = strings.Trim(unsafeInName.ReplaceAllString(stem(path), "-"), "-")
-		l.Name = l.Name[:min(len(l.Name), maxNameLength)]
-	}
-	if l.Name == "" {
-		l.Name = "profile"
-	}
-	if unsafeInName.MatchString(l.Name) || len(l.Name) > maxNameLength {
-		l.root.Key("name").Problemf("use up to %d ASCII letters, digits, '.', '_' and '-', starting with a letter or digit", maxNameLength)
-	}
+	l.Name = cmp.Or(l.Name, safeName(stem(path)), "profile")
+	checkSafeName(l.root.Key("name"), l.Name)
 }

@@ -1,10 +1,10 @@
 package profile
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/manifest"
 	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
@@ -16,14 +16,14 @@ type reference struct {
 }
 
 // manifest returns the manifest that a template is, or refers to.
-func (l *loader) manifest(template yamldoc.Value) (manifest yamldoc.Value, found bool) {
+func (l *loader) manifest(template yamldoc.Value) (none yamldoc.Value, found bool) {
 	if slices.ContainsFunc([]string{"kind", "apiVersion", "spec"}, func(key string) bool { return template.Key(key).Exists() }) {
 		return template, true
 	}
 	var ref reference
 	if template.Decode(&ref); ref.File == "" {
 		template.Problemf("give a manifest with kind and spec, or {file: PATH}")
-		return manifest, false
+		return none, false
 	}
 	candidates := l.manifestsIn(template.Key("file"), ref.File)
 	var names []string
@@ -44,51 +44,22 @@ func (l *loader) manifest(template yamldoc.Value) (manifest yamldoc.Value, found
 	default:
 		return candidates[chosen], true
 	}
-	return manifest, false
+	return none, false
 }
 
-// manifestsIn returns the pods and deployments in a file. If there are none, it reports why, once.
+// manifestsIn returns the pods and deployments in a file. If there are none, it reports why.
 func (l *loader) manifestsIn(at yamldoc.Value, path string) []yamldoc.Value {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(at.Position().File), path)
-	}
-	if known, seen := l.manifests[path]; seen {
-		return known
-	}
-	l.manifests[path] = nil
-	text, err := l.read(path)
-	if err != nil {
-		at.Problemf("%v (a relative path starts from the profile's folder)", err)
-		return nil
-	}
-	documents, ok := l.report.Parse(path, text)
-	for _, document := range documents {
-		l.manifests[path] = append(l.manifests[path], templatesAmong(document)...)
-	}
+	file := l.fileBeside(at, path)
+	documents := file.documents
+	manifests := manifest.OfKinds(documents, templateKinds)
 	switch {
-	case !ok || len(l.manifests[path]) > 0:
+	case !file.ok || len(manifests) > 0:
 	case len(documents) == 0:
 		at.Problemf("%s is empty: give it a Pod or a Deployment", path)
 	case len(documents) == 1 && documents[0].Key("kind").Text() != "List":
-		l.manifests[path] = documents // It was meant, so it gets the problems of a template.
+		return documents // It was meant, so it gets the problems of a template.
 	default:
 		at.Problemf("%s holds no manifest with kind: Pod or kind: Deployment", path)
-	}
-	return l.manifests[path]
-}
-
-// templatesAmong opens a List, as kubectl prints one, and passes over other kinds.
-func templatesAmong(document yamldoc.Value) (manifests []yamldoc.Value) {
-	kind := document.Key("kind").Text()
-	if _, usable := templateKinds[kind]; usable {
-		return []yamldoc.Value{document}
-	}
-	if kind == "List" {
-		var items []yamldoc.Value
-		document.Key("items").Decode(&items)
-		for i := range items {
-			manifests = append(manifests, templatesAmong(document.Key("items").Index(i))...)
-		}
 	}
 	return manifests
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,9 +70,15 @@ status: {replicas: 3}
 	if err != nil {
 		t.Fatal(err)
 	}
-	inPlace := "templates: {web: {kind: Pod, metadata: {namespace: shop, labels: {app: web}}, spec: {containers: [{name: c, image: i}]}}}"
+	inPlace := "templates: {web: {kind: Deployment, metadata: {namespace: shop}, spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: c, image: i}]}}}}}"
 	if got, want := resolved(t, p), resolved(t, mustLoad(t, with(inPlace), Overrides{})); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	// The default spreading needs the owner, also in the saved profile.
+	saved := mustLoad(t, resolved(t, p), Overrides{})
+	pod := saved.Templates["web"]
+	if owner := saved.ReplicaSetOf(pod); owner == nil || pod.Namespace != "shop" || pod.Labels["app"] != "web" || !maps.Equal(owner.Spec.Selector.MatchLabels, pod.Labels) {
+		t.Errorf("pod %+v has the owner %+v", pod.ObjectMeta, owner)
 	}
 }
 

@@ -17,7 +17,7 @@ func (l *loader) workloads() {
 	if !someEntries(list, len(l.Workloads), "{template: web}") {
 		return
 	}
-	templates, names, totalWeight := l.templateNames(), map[string]bool{}, 0
+	templates, names, totalWeight, variants := l.templateNames(), map[string]bool{}, 0, 0
 	for i := range l.Workloads {
 		at, workload := list.Index(i), &l.Workloads[i]
 		oneOf(at.Key("template"), "template", workload.Template, templates)
@@ -30,6 +30,9 @@ func (l *loader) workloads() {
 		}
 		orDefault(at.Key("expect"), &workload.Expect, Bind)
 		oneOf(at.Key("expect"), "expectation", string(workload.Expect), []string{string(Bind), string(Wait)})
+		if within(at.Key("variants"), workload.Variants, 0, maxVariants-variants) {
+			variants += workload.Variants
+		}
 		orDefault(at.Key("weight"), &workload.Weight, 1)
 		if within(at.Key("weight"), workload.Weight, 1, maxTotalWeight) {
 			totalWeight += workload.Weight

@@ -46,6 +46,7 @@ func (l *loader) pools() {
 		poolResources(at.Key("resources"), pool)
 		poolZones(at.Key("zones"), pool)
 		poolLabelsAndTaints(at, pool)
+		poolImagesAndLimits(at, pool)
 	}
 }
 
@@ -100,6 +101,26 @@ func poolLabelsAndTaints(at yamldoc.Value, pool *Pool) {
 	}
 	for _, err := range apivalidation.Node(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node"}, Spec: corev1.NodeSpec{Taints: pool.Taints}}) {
 		at.At(strings.TrimPrefix(err.Field, "metadata.")).Problemf("%s", err.ErrorBody())
+	}
+}
+
+func poolImagesAndLimits(at yamldoc.Value, pool *Pool) {
+	if !fewEntries(at.Key("images"), len(pool.Images)) || !fewEntries(at.Key("volumeLimits"), len(pool.VolumeLimits)) {
+		return
+	}
+	for image, size := range pool.Images {
+		switch at := at.Key("images").Key(image); {
+		case size.Cmp(maxAmount) > 0 || size.Value() < 1<<20:
+			at.Problemf("%s is out of range: give the image's size, from 1Mi to %s", at.Text(), &maxAmount)
+		case !strings.Contains(image[strings.LastIndexByte(image, '/')+1:], ":"):
+			at.Problemf("a node lists its images with their tags: write %s:latest", image)
+		}
+	}
+	for driver, limit := range pool.VolumeLimits {
+		at := at.Key("volumeLimits").Key(driver)
+		if within(at, int(limit), 0, maxPodsPerNode) && (len(driver) > maxNameLength || len(content.IsDNS1123Subdomain(driver)) > 0) {
+			at.Problemf("%q cannot name a CSI driver: use its DNS name, such as ebs.csi.aws.com", driver)
+		}
 	}
 }
 

@@ -2,12 +2,14 @@
 package profile
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/yamldoc"
 )
@@ -19,11 +21,17 @@ type Profile struct {
 	Seed        uint64  `json:"seed"`
 	Repeats     int     `json:"repeats"`
 	Cluster     Cluster `json:"cluster"`
+	// Objects are of the kinds in apikinds.Supporting, as a client sends them.
+	Objects []apikinds.Object `json:"objects,omitempty"`
 	// Templates are pods as a client sends them: with a namespace, but no name and no server defaults.
 	Templates map[string]*corev1.Pod `json:"templates"`
 	Workloads []Workload             `json:"workloads"`
 	Load      Offer                  `json:"load"`
+	Scheduler Scheduler              `json:"scheduler"`
 	Sweep     Axes                   `json:"sweep"`
+
+	// Warnings name the settings that will have no effect.
+	Warnings []string `json:"-"`
 }
 
 // Workload is one ingredient of the storm.
@@ -32,6 +40,8 @@ type Workload struct {
 	Name     string      `json:"name"`
 	Weight   int         `json:"weight"`
 	Expect   Expectation `json:"expect"`
+	// Variants, unless 0, splits it into as many workloads, whose rules each select their own pods.
+	Variants int `json:"variants,omitzero"`
 }
 
 // Expectation is what should become of a workload's pods.
@@ -88,8 +98,9 @@ const (
 
 // Axes are the settings whose every combination is a cell.
 type Axes struct {
-	Nodes       yamldoc.OneOrMore[int]        `json:"nodes"`
-	Percentages yamldoc.OneOrMore[int]        `json:"percentageOfNodesToScore"`
+	Nodes yamldoc.OneOrMore[int] `json:"nodes"`
+	// Percentages is nil where the scheduler's configurations decide.
+	Percentages yamldoc.OneOrMore[int]        `json:"percentageOfNodesToScore,omitempty"`
 	Rates       yamldoc.OneOrMore[sweep.Rate] `json:"rate"`
 	Workers     yamldoc.OneOrMore[int]        `json:"workers"`
 	Schedulers  yamldoc.OneOrMore[string]     `json:"scheduler"`
@@ -105,11 +116,19 @@ func (p *Profile) Cells() []sweep.Point {
 	cells = cross(cells, p.Sweep.Rates, func(c *sweep.Point, v sweep.Rate) { c.Rate = v })
 	cells = cross(cells, p.Sweep.Nodes, func(c *sweep.Point, v int) { c.Nodes = v })
 	cells = cross(cells, p.Sweep.Percentages, func(c *sweep.Point, v int) { c.Percentage = v })
+	cells = cross(cells, slices.Sorted(maps.Keys(p.Scheduler.Configs)), func(c *sweep.Point, v string) {
+		if c.Config = v; p.Sweep.Percentages == nil {
+			c.Percentage = p.configuredPercentage(v)
+		}
+	})
 	cells = cross(cells, p.Sweep.Workers, func(c *sweep.Point, v int) { c.Workers = v })
 	return cross(cells, p.Sweep.Schedulers, func(c *sweep.Point, v string) { c.Scheduler = v })
 }
 
 func cross[T any](cells []sweep.Point, axis []T, set func(*sweep.Point, T)) []sweep.Point {
+	if len(axis) == 0 {
+		return cells
+	}
 	crossed := make([]sweep.Point, 0, len(cells)*len(axis))
 	for _, cell := range cells {
 		for _, value := range axis {
@@ -122,11 +141,3 @@ func cross[T any](cells []sweep.Point, axis []T, set func(*sweep.Point, T)) []sw
 
 // Resolved writes the profile as one self-contained file, which offers the same load.
 func (p *Profile) Resolved() ([]byte, error) { return yamldoc.Marshal(p) }
-
-// SchedulerConfig is the configuration of a cell's scheduler.
-func (p *Profile) SchedulerConfig(point sweep.Point) *configv1.KubeSchedulerConfiguration {
-	return &configv1.KubeSchedulerConfiguration{
-		TypeMeta:                 metav1.TypeMeta{APIVersion: configv1.SchemeGroupVersion.String(), Kind: "KubeSchedulerConfiguration"},
-		PercentageOfNodesToScore: new(int32(point.Percentage)),
-	}
-}

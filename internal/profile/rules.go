@@ -18,6 +18,7 @@ const (
 	maxPodsPerNode = 10_000
 	maxCells       = 10_000
 	maxAxisValues  = 101
+	maxVariants    = 10_000
 	maxEntries     = 1_000
 	maxTotalWeight = 1_000_000
 	maxSchedule    = 24 * time.Hour

@@ -116,6 +116,9 @@ func warningNotes(s result.Setting) []string {
 			notes = append(notes, "Warning: "+human.Sentence(warning))
 		}
 	}
+	if s.Preempted > 0 {
+		notes = append(notes, "Evicted by preemption: "+human.Plural(s.Preempted, "pod")+".")
+	}
 	if s.Conflicts > 0 {
 		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")
 	}

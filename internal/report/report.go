@@ -16,7 +16,7 @@ type summary struct {
 	Profile, Description, Context string
 	// Alerts qualify the whole run.
 	Alerts []string
-	// Results has a table per scheduler, count of workers and rate.
+	// Results has a table per variant and rate.
 	Results []table
 	// Footnotes are numbered from 1.
 	Footnotes []string
@@ -75,6 +75,9 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format("2006-01-02 15:04 UTC"), f.Run.Seed, human.Machine(f.Run.Machine)),
 		Alerts:  alerts(f),
 	}
+	if f.Run.Events {
+		s.Context += " · events on"
+	}
 	for rest := settings; len(rest) > 0; {
 		end := slices.IndexFunc(rest, func(other result.Setting) bool { return !sameTable(rest[0].Point, other.Point) })
 		if end < 0 {
@@ -89,7 +92,7 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 }
 
 func sameTable(a, b sweep.Point) bool {
-	return a.Scheduler == b.Scheduler && a.Workers == b.Workers && a.Rate == b.Rate
+	return a.Variant() == b.Variant() && a.Rate == b.Rate
 }
 
 // cite returns the number of a footnote, which rows with the same words share.

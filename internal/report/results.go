@@ -58,6 +58,7 @@ func placeColumns() []settingColumn {
 func throughputColumns() []settingColumn {
 	return []settingColumn{
 		measured("pods bound", func(s result.Setting) string { return human.Count(s.Pods.Bound) }),
+		figures("nodes used", nodesUsed),
 		podsPerSecond(),
 		spread("pods/s range", human.Figure, func(s result.Setting) result.Range { return s.PodsPerSecondRange }),
 	}
@@ -71,6 +72,18 @@ func latencyColumns() []settingColumn {
 		spread("p99 range", human.Latency, func(s result.Setting) result.Range { return s.P99RangeMs }),
 		latency("max", func(l result.Latency) float64 { return l.Max }),
 	}
+}
+
+// nodesUsed is the mean, or empty in a result that lacks the figure.
+func nodesUsed(s result.Setting) string {
+	total := 0
+	for _, cell := range s.Valid {
+		total += cell.NodesUsed
+	}
+	if total == 0 {
+		return ""
+	}
+	return human.Exact(math.Round(float64(total) / float64(len(s.Valid))))
 }
 
 func podsPerSecond() settingColumn {

@@ -23,6 +23,8 @@ type Cell struct {
 	// Findings describes the first violations.
 	Findings  []string `json:"findings,omitempty"`
 	Conflicts int      `json:"conflicts"`
+	// Preempted counts the pods that the scheduler evicted, placed and warm-up ones included.
+	Preempted int `json:"preempted"`
 
 	Pods Pods `json:"pods"`
 	// Waiting groups the unschedulable pods by reason, most frequent first.
@@ -36,6 +38,8 @@ type Cell struct {
 
 	// NodesSought is how many feasible nodes end the search at this size and percentage.
 	NodesSought int `json:"nodesSought"`
+	// NodesUsed counts the nodes that the measured pods were bound to.
+	NodesUsed int `json:"nodesUsed"`
 	// NodesExamined is the mean per bound pod, or nil if the scheduler did not say.
 	NodesExamined *float64 `json:"nodesExaminedPerPod,omitempty"`
 

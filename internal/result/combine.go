@@ -15,6 +15,7 @@ func (s *Setting) add(cell Cell) {
 	s.Valid = append(s.Valid, cell)
 	s.Saturated = s.Saturated || cell.Saturated
 	s.Conflicts += cell.Conflicts
+	s.Preempted += cell.Preempted
 	s.Pods.Offered += cell.Pods.Offered
 	s.Pods.Bound += cell.Pods.Bound
 	s.Pods.Unschedulable += cell.Pods.Unschedulable

@@ -17,6 +17,8 @@ type Run struct {
 	Description   string    `json:"description,omitempty"`
 	Seed          uint64    `json:"seed"`
 	Started       time.Time `json:"started"`
+	// Events says that the scheduler wrote an event for each attempt.
+	Events bool `json:"events"`
 	// Command is the invocation, with credentials removed.
 	Command  []string `json:"command"`
 	Versions Versions `json:"versions"`

@@ -22,10 +22,11 @@ type Setting struct {
 
 	// Saturated is true if any repeat was.
 	Saturated bool
-	// Pods, Waiting and Conflicts are totals.
+	// Pods, Waiting, Conflicts and Preempted are totals.
 	Pods      Pods
 	Waiting   []Waiting
 	Conflicts int
+	Preempted int
 	// PodsPerSecond is the median.
 	PodsPerSecond      float64
 	PodsPerSecondRange Range
@@ -72,7 +73,7 @@ func SamplesNeeded(percentile float64) int64 {
 	return int64(math.Ceil(math.Log(0.05) / math.Log(percentile/100)))
 }
 
-// Settings combines the repeats in f.Cells. The order is by scheduler as
+// Settings combines the repeats in f.Cells. The order is by scheduler and configuration as
 // planned, then workers, rate with max last, cluster size and percentage.
 func (f *Folder) Settings() ([]Setting, error) {
 	cells, planned := map[sweep.Point][]Cell{}, map[sweep.Point]int{}
@@ -104,7 +105,7 @@ func withoutRepeat(point sweep.Point) sweep.Point {
 
 func (f *Folder) comparePoints(a, b sweep.Point) int {
 	scheduler := func(p sweep.Point) int {
-		return slices.IndexFunc(f.Run.Planned, func(q sweep.Point) bool { return q.Scheduler == p.Scheduler })
+		return slices.IndexFunc(f.Run.Planned, func(q sweep.Point) bool { return q.Scheduler == p.Scheduler && q.Config == p.Config })
 	}
 	rate := func(p sweep.Point) float64 {
 		if p.Rate == sweep.Max {

@@ -24,7 +24,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 		c.invalidate("there is no audit: %v", err)
 		return
 	}
-	cluster := c.plannedCluster()
+	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
 	report, err := audit.Check(audit.Evidence{
 		History:   cluster.tickOff(reader.History(ctx)),
 		Stored:    reader.Stored(ctx),
@@ -33,15 +33,19 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 		Unwatched: head - min(head, c.watchedTo),
 		CutShort:  cutShort,
 		Placed:    func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) },
+		Unchecked: func(schedulerName string) audit.Unchecked {
+			off := unchecked(schedulerName)
+			return audit.Unchecked{Filters: off.Filters, Resources: off.IgnoredResources, ResourceGroups: off.IgnoredResourceGroups}
+		},
 	})
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
 		return
 	}
 	if missing := cluster.missing(); missing > 0 {
-		c.invalidate("%d of the cluster's nodes and placed pods were never created", missing)
+		c.invalidate("%d of the cluster's objects were never created", missing)
 	}
-	c.cell.Violations = report.Violations
+	c.cell.Violations, c.cell.Preempted = report.Violations, report.Preempted
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
@@ -63,12 +67,11 @@ func (c *cellRun) offers(yield func(audit.Offer) bool) {
 type checklist map[keyspace.ObjectKey]bool
 
 func (c *cellRun) plannedCluster() checklist {
-	list := make(checklist, len(c.scenario.Nodes)+len(c.scenario.Placed))
-	for _, node := range c.scenario.Nodes {
-		list[keyspace.Key("nodes", "", node.Name)] = false
-	}
-	for _, pod := range c.scenario.Placed {
-		list[keyspace.Key("pods", pod.Namespace, pod.Name)] = false
+	list := checklist{}
+	for _, batch := range c.scenario.Batches() {
+		for _, object := range batch.Objects {
+			list[keyspace.Key(batch.Plural, object.GetNamespace(), object.GetName())] = false
+		}
 	}
 	return list
 }

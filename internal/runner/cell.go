@@ -72,6 +72,9 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 		c.invalidate("%v", causeOr(ctx, mishap))
 	}
 	c.recordUsage(c.topology.monitor.Close())
+	if c.afterStorm != nil {
+		c.afterStorm(c.topology)
+	}
 	c.topology.stopWriters()
 	h = c.ledger.Fill(&c.cell)
 	c.warnOfPauses()
@@ -110,7 +113,7 @@ func (c *cellRun) setUp(ctx context.Context) error {
 		return c.withTrouble(fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err)))
 	}
 	seed := c.Profile.Seed + uint64(c.cell.Repeat)
-	_, err := startChild(ctx, t, workerRole, workerConfig{t.api, c.Profile.SchedulerConfig(c.cell.Point), seed})
+	_, err := startChild(ctx, t, workerRole, workerConfig{t.api, c.Profile.SchedulerConfig(c.cell.Point), seed, c.Profile.Scheduler.Events})
 	c.cell.SetupSeconds = time.Since(started).Seconds()
 	return err
 }

@@ -26,6 +26,7 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 		Description:   s.Profile.Description,
 		Seed:          s.Profile.Seed,
 		Started:       time.Now(),
+		Events:        s.Profile.Scheduler.Events,
 		Command:       s.Command,
 		Versions:      result.Versions{Podstorm: cli.Version(), Go: runtime.Version(), Etcd: etcdversion.Version, NATS: natsserver.VERSION},
 		Machine:       machine.Describe(s.group.Dir()),

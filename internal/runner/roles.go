@@ -81,13 +81,14 @@ type workerConfig struct {
 	API       apiAccess
 	Scheduler *configv1.KubeSchedulerConfiguration
 	Seed      uint64
+	Events    bool
 }
 
 var workerRole = process.Role[workerConfig, struct{}]{
 	Name: sweep.Schedworker,
 	Run: func(ctx context.Context, cfg workerConfig, ready func(struct{})) error {
 		return worker.Run(ctx, worker.Options{
-			REST: cfg.API.restConfig(), Config: cfg.Scheduler, Seed: cfg.Seed,
+			REST: cfg.API.restConfig(), Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
 			Ready:  func() { ready(struct{}{}) },
 			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		})

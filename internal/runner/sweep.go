@@ -29,8 +29,8 @@ type Options struct {
 	Command  []string
 	Progress io.Writer
 
-	// onStorm lets tests meddle with a cell as its measured phase begins.
-	onStorm func(*topology)
+	// These let tests meddle with a cell as its measured phase begins, and look at it afterwards.
+	onStorm, afterStorm func(*topology)
 }
 
 type sweepRun struct {

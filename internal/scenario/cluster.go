@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/profile"
 )
 
@@ -38,6 +39,15 @@ func (c *cluster) nodes() []*corev1.Node {
 	for _, pool := range c.pools {
 		for i := range pool.size {
 			nodes = append(nodes, pool.Node(i))
+		}
+	}
+	return nodes
+}
+
+func (c *cluster) csiNodes() (nodes []apikinds.Object) {
+	for _, pool := range c.pools {
+		for i := 0; i < pool.size && len(pool.VolumeLimits) > 0; i++ {
+			nodes = append(nodes, pool.CSINode(i))
 		}
 	}
 	return nodes

@@ -2,22 +2,21 @@
 package scenario
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 // Scenario is all that a cell creates. Objects are as a client sends them,
-// without server defaults. Pods share their inner data, which is read-only.
+// without server defaults. They share their inner data, which is read-only.
 type Scenario struct {
-	// Namespaces has every one that a pod uses, "default" included.
-	Namespaces []*corev1.Namespace
-	Nodes      []*corev1.Node
+	// Objects are the profile's own, and those that its pools and pods imply.
+	Objects []apikinds.Object
+	Nodes   []*corev1.Node
 	// Placed pods name their node, and fit its capacity, labels and taints.
 	Placed []*corev1.Pod
 	Storm  *Storm
@@ -31,7 +30,11 @@ func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 		return nil, err
 	}
 	nodes := cluster.nodes()
-	return &Scenario{Namespaces: namespaces(p), Nodes: nodes, Placed: placedPods(p, hosts, nodes), Storm: newStorm(p, point)}, nil
+	storm, owners := newStorm(p, point)
+	return &Scenario{
+		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(), owners),
+		Nodes:   nodes, Placed: placedPods(p, hosts, nodes), Storm: storm,
+	}, nil
 }
 
 // Check finds whatever would make Build fail for any of p's cells, without making their objects.
@@ -43,22 +46,4 @@ func Check(p *profile.Profile) error {
 		}
 	}
 	return nil
-}
-
-func namespaces(p *profile.Profile) []*corev1.Namespace {
-	used := map[string]bool{}
-	for _, workload := range p.Workloads {
-		used[p.Templates[workload.Template].Namespace] = true
-	}
-	for _, placement := range p.Cluster.Placed {
-		used[p.Templates[placement.Template].Namespace] = true
-	}
-	var list []*corev1.Namespace
-	for _, name := range slices.Sorted(maps.Keys(used)) {
-		list = append(list, &corev1.Namespace{
-			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
-			ObjectMeta: metav1.ObjectMeta{Name: name},
-		})
-	}
-	return list
 }

@@ -13,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/apivalidation"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -126,9 +127,19 @@ func TestBuiltInProfilesFitAndMakeValidObjects(t *testing.T) {
 				t.Fatalf("%s: %v", p.Name, errs)
 			}
 		}
+		namespaces := slices.Clone(apidefaults.SystemNamespaces)
+		for _, object := range s.Objects {
+			created := object.DeepCopyObject()
+			if apidefaults.Object(created); apivalidation.Object(created) != nil {
+				t.Fatalf("%s: %s: %v", p.Name, object.GetName(), apivalidation.Object(created))
+			}
+			if _, is := object.(*corev1.Namespace); is {
+				namespaces = append(namespaces, object.GetName())
+			}
+		}
 		seen := map[string]bool{}
 		for _, pod := range append(stormPods(s.Storm), s.Placed...) {
-			known := slices.ContainsFunc(s.Namespaces, func(n *corev1.Namespace) bool { return n.Name == pod.Namespace })
+			known := slices.Contains(namespaces, pod.Namespace)
 			if errs := apivalidation.Pod(asStored(pod)); errs != nil || seen[pod.Name] || !known {
 				t.Fatalf("%s: pod %s/%s is repeated, has no namespace or is invalid: %v", p.Name, pod.Namespace, pod.Name, errs)
 			}
@@ -140,7 +151,7 @@ func TestBuiltInProfilesFitAndMakeValidObjects(t *testing.T) {
 // digest covers all that a cell creates, and when.
 func digest(t *testing.T, s *Scenario) string {
 	hash := sha256.New()
-	for _, part := range []any{s.Namespaces, s.Nodes, s.Placed, stormPods(s.Storm), s.Storm.arrivals} {
+	for _, part := range []any{s.Objects, s.Nodes, s.Placed, stormPods(s.Storm), s.Storm.arrivals} {
 		if err := json.NewEncoder(hash).Encode(part); err != nil {
 			t.Fatal(err)
 		}

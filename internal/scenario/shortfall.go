@@ -21,8 +21,11 @@ func Shortfalls(p *profile.Profile) (shortfalls []string) {
 	}
 	for _, nodes := range p.Sweep.Nodes {
 		free := newRoom(newCluster(p.Cluster.Pools, nodes))
-		if _, err := place(p, free); err != nil {
-			continue
+		// A pod with a priority class may evict the placed ones.
+		if !slices.ContainsFunc(p.Workloads, func(w profile.Workload) bool { return p.Templates[w.Template].Spec.PriorityClassName != "" }) {
+			if _, err := place(p, free); err != nil {
+				continue
+			}
 		}
 		for _, shortfall := range free.shortfalls(p, int64(pods)) {
 			shortfalls = append(shortfalls, fmt.Sprintf("at %d nodes, %s", nodes, shortfall))

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -18,6 +19,8 @@ type Storm struct {
 	workloads []Workload
 	// mix indexes workloads by slot.
 	mix []uint16
+	// variant indexes the variants of each slot's workload.
+	variant []uint16
 	// arrivals is nil at rate max.
 	arrivals []time.Duration
 }
@@ -28,27 +31,36 @@ type Workload struct {
 	// MayWait says that the profile expects its pods to stay unschedulable.
 	MayWait bool
 
-	template *corev1.Pod
+	variants []*corev1.Pod
 }
 
-func newStorm(p *profile.Profile, point sweep.Point) *Storm {
-	s := &Storm{offer: p.Load}
+// newStorm also returns the owners that its variants need.
+func newStorm(p *profile.Profile, point sweep.Point) (s *Storm, owners []apikinds.Object) {
+	s = &Storm{offer: p.Load}
 	var weights []int
 	for _, w := range p.Workloads {
-		s.workloads = append(s.workloads, Workload{Name: w.Name, MayWait: w.Expect == profile.Wait, template: p.Templates[w.Template]})
+		variants, theirs := variantsOf(p, w)
+		owners = append(owners, theirs...)
+		s.workloads = append(s.workloads, Workload{Name: w.Name, MayWait: w.Expect == profile.Wait, variants: variants})
 		weights = append(weights, w.Weight)
 	}
 	warmup, measured := p.Load.Warmup, p.Load.PodsAt(point.Rate)
 	s.mix = make([]uint16, warmup+measured)
 	deal(s.mix[:warmup], weights, newRandom(p.Seed, point.Repeat, warmupMixStream))
 	deal(s.mix[warmup:], weights, newRandom(p.Seed, point.Repeat, mixStream))
+	s.variant = make([]uint16, len(s.mix))
+	dealt := make([]int, len(s.workloads))
+	for slot, w := range s.mix {
+		s.variant[slot] = uint16(dealt[w] % len(s.workloads[w].variants))
+		dealt[w]++
+	}
 	if point.Rate != sweep.Max {
 		random := newRandom(p.Seed, point.Repeat, arrivalStream)
 		s.arrivals = make([]time.Duration, len(s.mix))
 		schedule(s.arrivals[:warmup], profile.Arrival{Shape: profile.Constant}, point.Rate, random)
 		schedule(s.arrivals[warmup:], p.Load.Arrival, point.Rate, random)
 	}
-	return s
+	return s, owners
 }
 
 // Len counts the slots, warm-up included.
@@ -79,7 +91,7 @@ func (s *Storm) Workload(slot int) *Workload { return &s.workloads[s.mix[slot]] 
 // Pod makes a slot's pod, named WORKLOAD-SLOT. Its maps, slices and pointers are shared and read-only.
 func (s *Storm) Pod(slot int) *corev1.Pod {
 	workload := s.Workload(slot)
-	pod := *workload.template
+	pod := *workload.variants[s.variant[slot]]
 	pod.Name = workload.Name + "-" + strconv.Itoa(slot)
 	return &pod
 }
@@ -95,7 +107,7 @@ func (s *Storm) SlotOf(namespace, name string) (slot int, ok bool) {
 	if err != nil || slot >= s.Len() {
 		return 0, false
 	}
-	if workload := s.Workload(slot); workload.Name != name[:dash] || workload.template.Namespace != namespace {
+	if workload := s.Workload(slot); workload.Name != name[:dash] || workload.variants[0].Namespace != namespace {
 		return 0, false
 	}
 	return slot, true

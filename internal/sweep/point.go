@@ -10,7 +10,9 @@ const Schedworker = "schedworker"
 // Point is one cell's place on every axis.
 type Point struct {
 	Scheduler string `json:"scheduler"`
-	Nodes     int    `json:"nodes"`
+	// Config names the scheduler's configuration, and is empty if the profile has none.
+	Config string `json:"config,omitempty"`
+	Nodes  int    `json:"nodes"`
 	// Percentage 0 is kube-scheduler's default, which adapts to cluster size.
 	Percentage int  `json:"percentageOfNodesToScore"`
 	Workers    int  `json:"workers"`
@@ -18,7 +20,16 @@ type Point struct {
 	Repeat     int  `json:"repeat"`
 }
 
+// Variant keeps the axes that say who schedules. Figures of two variants never share a line or a table.
+func (p Point) Variant() Point {
+	return Point{Scheduler: p.Scheduler, Config: p.Config, Workers: p.Workers}
+}
+
 // ID is unique within a run and safe as a file name.
 func (p Point) ID() string {
-	return fmt.Sprintf("%s-n%d-p%d-w%d-r%s-%d", p.Scheduler, p.Nodes, p.Percentage, p.Workers, p.Rate, p.Repeat)
+	scheduler := p.Scheduler
+	if p.Config != "" {
+		scheduler += "+" + p.Config
+	}
+	return fmt.Sprintf("%s-n%d-p%d-w%d-r%s-%d", scheduler, p.Nodes, p.Percentage, p.Workers, p.Rate, p.Repeat)
 }

@@ -58,12 +58,19 @@ func Rate(rate sweep.Rate) string {
 	return Exact(float64(rate)) + " pods/s offered"
 }
 
-// Scheduler names a point's scheduler, with its workers where it can have several.
+// Scheduler names a point's scheduler, with its configuration, and its workers where it can have several.
 func Scheduler(point sweep.Point) string {
-	if point.Scheduler != sweep.Schedworker && point.Workers <= 1 {
+	var details []string
+	if point.Config != "" {
+		details = append(details, Clean(point.Config))
+	}
+	if point.Scheduler == sweep.Schedworker || point.Workers > 1 {
+		details = append(details, Plural(point.Workers, "worker"))
+	}
+	if len(details) == 0 {
 		return Clean(point.Scheduler)
 	}
-	return fmt.Sprintf("%s (%s)", Clean(point.Scheduler), Plural(point.Workers, "worker"))
+	return fmt.Sprintf("%s (%s)", Clean(point.Scheduler), strings.Join(details, ", "))
 }
 
 // Machine names a host by its cores and processor.

@@ -1,0 +1,80 @@
+package profile
+
+import (
+	"iter"
+	"path"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/internal/apidefaults"
+	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/apikinds"
+	"github.com/podstorm/podstorm/internal/manifest"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+func (l *loader) objects(entries []yamldoc.Value) {
+	seen := map[string]bool{}
+	for i := range entries {
+		for _, at := range l.objectManifests(l.root.Key("objects").Index(i)) {
+			object, kind := manifest.Supporting(at), manifest.Kind(at)
+			if object == nil {
+				continue
+			}
+			checkUnique(at.At("metadata.name"), kind+" "+path.Join(object.GetNamespace(), object.GetName()), seen, "declare each object once")
+			switch kind {
+			case "Namespace":
+				if slices.Contains(apidefaults.SystemNamespaces, object.GetName()) {
+					at.At("metadata.name").Problemf("every cluster has this namespace already: remove it")
+				}
+			case "ReplicaSet", "ReplicationController", "StatefulSet":
+				markInert(object)
+			}
+			l.Objects = append(l.Objects, object)
+		}
+	}
+}
+
+// objectManifests returns the entry itself, or the manifests of supporting kinds in the file that it names.
+func (l *loader) objectManifests(entry yamldoc.Value) []yamldoc.Value {
+	name, named := fileNamedBy(entry)
+	if !named {
+		return []yamldoc.Value{entry}
+	}
+	file := l.fileBeside(entry.Key("file"), name)
+	manifests := manifest.OfKinds(file.documents, manifest.SupportingKinds())
+	if file.ok && len(manifests) == 0 {
+		entry.Key("file").Problemf("%s holds no object that bears on scheduling: %s", name, yamldoc.Suggest("", manifest.SupportingKinds()))
+	}
+	return manifests
+}
+
+// markInert keeps controllers off an owner: the storm decides how many pods there are.
+func markInert(owner metav1.Object) {
+	annotations := owner.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations[apiext.InertAnnotation] = "true"
+	owner.SetAnnotations(annotations)
+}
+
+func objectsOf[T apikinds.Object](p *Profile) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, object := range p.Objects {
+			if typed, is := object.(T); is && !yield(typed) {
+				return
+			}
+		}
+	}
+}
+
+func find[T apikinds.Object](p *Profile, namespace, name string) (object T, found bool) {
+	for candidate := range objectsOf[T](p) {
+		if candidate.GetNamespace() == namespace && candidate.GetName() == name {
+			return candidate, true
+		}
+	}
+	return object, false
+}

@@ -1,0 +1,144 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/podstorm/podstorm/internal/schedconfig"
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+// Scheduler is how the scheduler under test is set up.
+type Scheduler struct {
+	Events bool `json:"events"`
+	// Configs is an axis of the sweep, in the order of its names. Without any, the scheduler has its defaults.
+	Configs configs `json:"configs,omitempty"`
+}
+
+type configs map[string]*configv1.KubeSchedulerConfiguration
+
+// defaultConfig stands for no file in --config.
+const defaultConfig = "default"
+
+func (l *loader) scheduler(events bool) {
+	l.Scheduler = Scheduler{Events: events, Configs: configs{}}
+	override(l, l.root.At("scheduler.events"), &l.Scheduler.Events, "--events", l.overrides.Events)
+	at := l.root.At("scheduler.configs")
+	if l.overrides.Configs != nil {
+		at = l.report.Flag("--config")
+		l.configsFromFlag(at)
+	} else {
+		l.configsAsWritten(at)
+	}
+	if n := len(l.Scheduler.Configs); n > maxAxisValues {
+		at.Problemf("has %d configurations: give up to %d", n, maxAxisValues)
+	}
+	if l.report.Err() == nil {
+		l.checkAgainstWorkloads()
+	}
+}
+
+func (l *loader) configsAsWritten(list yamldoc.Value) {
+	for name, entry := range list.Entries() {
+		checkSafeName(entry, name)
+		if path, named := fileNamedBy(entry); named {
+			l.Scheduler.Configs[name] = configIn(entry.Key("file"), path, l.fileBeside(entry.Key("file"), path))
+		} else {
+			l.Scheduler.Configs[name] = schedconfig.DecodeHonoured(entry)
+		}
+	}
+}
+
+func (l *loader) configsFromFlag(flag yamldoc.Value) {
+	for _, path := range l.overrides.Configs {
+		name := cmp.Or(safeName(stem(path)), "config")
+		if _, taken := l.Scheduler.Configs[name]; taken {
+			flag.Problemf("two files would both be called %s in the result: rename one", name)
+		}
+		if l.Scheduler.Configs[name] = emptyConfig(); path != defaultConfig {
+			l.Scheduler.Configs[name] = configIn(flag, path, l.parseFile(flag, path, readFile, ""))
+		}
+	}
+}
+
+func configIn(at yamldoc.Value, path string, file parsedFile) *configv1.KubeSchedulerConfiguration {
+	if file.ok && len(file.documents) == 1 {
+		return schedconfig.DecodeHonoured(file.documents[0])
+	}
+	if file.ok {
+		at.Problemf("%s has %d YAML documents: give it one KubeSchedulerConfiguration", path, len(file.documents))
+	}
+	return nil
+}
+
+// checkAgainstWorkloads makes sure that every configuration has a profile for every pod.
+func (l *loader) checkAgainstWorkloads() {
+	names := slices.Sorted(maps.Keys(l.Scheduler.Configs))
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, name := range names {
+		settings := l.settings(name)
+		for _, warning := range settings.Warnings {
+			l.Warnings = append(l.Warnings, "in the configuration "+name+", "+warning)
+		}
+		var served []string
+		for _, profile := range settings.Profiles {
+			served = append(served, profile.SchedulerName)
+		}
+		for i, workload := range l.Workloads {
+			if wanted := l.schedulerNameOf(workload); !slices.Contains(served, wanted) {
+				l.root.Key("workloads").Index(i).Problemf("its pods have the schedulerName %s, for which the configuration %s has no profile: %s",
+					wanted, cmp.Or(name, defaultConfig), yamldoc.Suggest(wanted, served))
+			}
+		}
+	}
+}
+
+// settings is for a configuration that has passed its checks.
+func (p *Profile) settings(config string) schedconfig.Settings {
+	settings, _ := schedconfig.Resolve(p.Scheduler.Configs[config], schedconfig.Host{})
+	return settings
+}
+
+func (p *Profile) schedulerNameOf(w Workload) string {
+	return cmp.Or(p.Templates[w.Template].Spec.SchedulerName, corev1.DefaultSchedulerName)
+}
+
+// Unchecked says what a cell's scheduler does not enforce, by the name of its profile.
+func (p *Profile) Unchecked(point sweep.Point) func(schedulerName string) schedconfig.Unchecked {
+	return p.settings(point.Config).Unchecked
+}
+
+// configuredPercentage is the one that applies to the first workload.
+func (p *Profile) configuredPercentage(config string) int {
+	for _, profile := range p.settings(config).Profiles {
+		if profile.SchedulerName == p.schedulerNameOf(p.Workloads[0]) {
+			return profile.PercentageOfNodesToScore
+		}
+	}
+	return 0
+}
+
+// SchedulerConfig is the configuration of a cell's scheduler. A swept percentage replaces every one in it.
+func (p *Profile) SchedulerConfig(point sweep.Point) *configv1.KubeSchedulerConfiguration {
+	config := cmp.Or(p.Scheduler.Configs[point.Config], emptyConfig()).DeepCopy()
+	if p.Sweep.Percentages != nil {
+		config.PercentageOfNodesToScore = new(int32(point.Percentage))
+		for i := range config.Profiles {
+			config.Profiles[i].PercentageOfNodesToScore = nil
+		}
+	}
+	return config
+}
+
+func emptyConfig() *configv1.KubeSchedulerConfiguration {
+	config := new(configv1.KubeSchedulerConfiguration)
+	config.SetGroupVersionKind(configv1.SchemeGroupVersion.WithKind("KubeSchedulerConfiguration"))
+	return config
+}

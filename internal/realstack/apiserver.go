@@ -24,6 +24,8 @@ import (
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
+const etcdSocket = "etcd.sock"
+
 // Cluster is a kube-apiserver on its own etcd, with no controllers.
 type Cluster struct {
 	// REST speaks protobuf, without a rate limit.
@@ -44,7 +46,7 @@ func Start(tb testing.TB) *Cluster {
 	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
 	c := &Cluster{dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 
-	socket := filepath.Join(dir, "etcd.sock")
+	socket := filepath.Join(dir, etcdSocket)
 	store, err := etcd.Start(tb.Context(), filepath.Join(dir, "etcd"), socket)
 	must(tb, err)
 	tb.Cleanup(func() { _ = store.Close() })

@@ -2,6 +2,7 @@ package realstack
 
 import (
 	"io"
+	"regexp"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
+
+// emptyPoint matches the extension points that the Go types write even when empty, and kube-scheduler 1.34 refuses.
+var emptyPoint = regexp.MustCompile(`(?m)^    (placement|podGroup)\w+: \{\}\n`)
 
 // StartScheduler runs kube-scheduler with its client limits lifted, until stop
 // or the end of the test. It copies the log to log, which may be nil, and
@@ -22,6 +26,7 @@ func (c *Cluster) StartScheduler(tb testing.TB, config *configv1.KubeSchedulerCo
 	config.LeaderElection.LeaderElect = new(false)
 	text, err := yaml.Marshal(config)
 	must(tb, err)
+	text = emptyPoint.ReplaceAll(text, nil)
 	flags = append([]string{"--secure-port=0", "--config=" + c.write(tb, "scheduler.yaml", text)}, flags...)
 	return launch(tb, log, testpeer.Find(tb, "kube-scheduler"), flags...).stop
 }

@@ -15,6 +15,9 @@ import (
 // Manifests are the workloads to judge, and the objects that would be applied
 // with them. The zero Manifests is empty.
 type Manifests struct {
+	// Namespace, if set, replaces "default" for the manifests that name none.
+	Namespace string
+
 	report     yamldoc.Report
 	files      []string
 	workloads  []*manifest.Workload
@@ -32,10 +35,17 @@ func (m *Manifests) Add(file string, text []byte) {
 			m.passOver(kind)
 		case slices.Contains(manifest.WorkloadKinds(), kind):
 			workload := manifest.ReadWorkload(document)
+			if m.movesToNamespace(document) {
+				workload.Namespace, workload.Template.Namespace = m.Namespace, m.Namespace
+			}
 			workload.CheckController()
 			m.workloads = append(m.workloads, workload)
 		case slices.Contains(manifest.SupportingKinds(), kind):
-			m.objects = append(m.objects, manifest.Supporting(document))
+			object := manifest.Supporting(document)
+			if object.GetNamespace() != "" && m.movesToNamespace(document) {
+				object.SetNamespace(m.Namespace)
+			}
+			m.objects = append(m.objects, object)
 		case scheme.Scheme.Recognizes(kindOf(document)):
 			m.passOver(kind)
 		default:
@@ -50,6 +60,10 @@ func (m *Manifests) Err() error {
 		m.report.Flag(strings.Join(m.files, ", ")).Problemf("no pods to judge: give a manifest whose kind is one of %s", strings.Join(manifest.WorkloadKinds(), ", "))
 	}
 	return m.report.Err()
+}
+
+func (m *Manifests) movesToNamespace(document yamldoc.Value) bool {
+	return m.Namespace != "" && document.At("metadata.namespace").Text() == ""
 }
 
 func (m *Manifests) passOver(kind string) {

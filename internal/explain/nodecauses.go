@@ -132,10 +132,12 @@ func examineResources(pod *cluster.Pod) examiner {
 			return finding{detail: requests + ", and the node has none"}
 		case wanted > total:
 			return finding{requests + ", more than an empty node has", fmt.Sprintf("has %s in all, %s short", amount(r.Name, total), amount(r.Name, wanted-total)), wanted - total}
+		case free < 0:
+			return finding{requests, fmt.Sprintf("is %s over its %s already, %s short", amount(r.Name, -free), amount(r.Name, total), amount(r.Name, wanted-free)), wanted - free}
 		case wanted <= free:
 			return finding{detail: requests + ", and the room is held for a nominated pod"}
 		}
-		return finding{requests, fmt.Sprintf("has %s free of %s, %s short", amount(r.Name, max(free, 0)), amount(r.Name, total), amount(r.Name, wanted-free)), wanted - free}
+		return finding{requests, fmt.Sprintf("has %s free of %s, %s short", amount(r.Name, free), amount(r.Name, total), amount(r.Name, wanted-free)), wanted - free}
 	}
 }
 

@@ -40,7 +40,7 @@ func (w *world) examineSpread(pod *corev1.Pod) examiner {
 			case missing && !labelled:
 				return finding{detail: "no label " + constraint.TopologyKey}
 			case !missing && rejectors[i][node.Name] == "PodTopologySpread":
-				detail := fmt.Sprintf("one more pod with %s would exceed maxSkew %d over %s", metav1.FormatLabelSelector(constraint.LabelSelector), constraint.MaxSkew, constraint.TopologyKey)
+				detail := fmt.Sprintf("one more pod with %s would exceed maxSkew %d over %s", wordSelector(constraint.LabelSelector), constraint.MaxSkew, constraint.TopologyKey)
 				if constraint.MinDomains != nil {
 					detail += fmt.Sprintf(", with minDomains %d", *constraint.MinDomains)
 				}
@@ -71,7 +71,7 @@ func (c conflicts) note(node *corev1.Node, pod *cluster.Pod, term *corev1.PodAff
 func (c conflicts) examine(node *corev1.Node, format string) (found finding) {
 	for key, value := range node.Labels {
 		if first, taken := c[[2]string{key, value}]; taken {
-			detail := fmt.Sprintf(format, metav1.FormatLabelSelector(first.term.LabelSelector), key)
+			detail := fmt.Sprintf(format, wordSelector(first.term.LabelSelector), key)
 			if found.detail == "" || detail < found.detail {
 				found = finding{detail: detail, example: "shares it with " + podName(first.pod)}
 			}
@@ -110,10 +110,17 @@ func (w *world) examinePodAffinity(pod *cluster.Pod) examiner {
 			if _, labelled := node.Labels[term.TopologyKey]; !labelled {
 				return finding{detail: "no label " + term.TopologyKey}
 			}
-			needs = append(needs, fmt.Sprintf("with %s in the same %s", metav1.FormatLabelSelector(term.LabelSelector), term.TopologyKey))
+			needs = append(needs, fmt.Sprintf("with %s in the same %s", wordSelector(term.LabelSelector), term.TopologyKey))
 		}
 		return finding{detail: "needs a pod " + strings.Join(needs, ", and ")}
 	}
+}
+
+func wordSelector(selector *metav1.LabelSelector) string {
+	if selector != nil && selector.Size() == 0 {
+		return "any labels"
+	}
+	return metav1.FormatLabelSelector(selector)
 }
 
 func repelling(pod *cluster.Pod) []corev1.PodAffinityTerm {

@@ -17,8 +17,8 @@ import (
 )
 
 // world is a snapshot loaded into the engine. Its scheduler places copies, and
-// its frameworks explain. They share plugin instances, so that an explanation
-// sees the volumes that the copies have reserved.
+// its frameworks explain. They share plugin instances, so that each plugin's
+// counters are kept once.
 type world struct {
 	cluster    *cluster.Cluster
 	scheduler  *engine.Scheduler

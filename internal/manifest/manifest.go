@@ -68,13 +68,16 @@ func Supporting(manifest yamldoc.Value) apikinds.Object {
 		namespace = cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
 	}
 	object.SetNamespace(namespace)
+	validate(manifest, object)
+	return object
+}
 
+func validate(manifest yamldoc.Value, object apikinds.Object) {
 	created := object.DeepCopyObject()
 	apidefaults.Object(created)
 	for _, err := range apivalidation.Object(created) {
 		manifest.At(err.Field).Problemf("%s", err.ErrorBody())
 	}
-	return object
 }
 
 // RefuseKind reports that the manifest's kind is missing, or none of these.

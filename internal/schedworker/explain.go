@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/explain"
@@ -21,9 +22,9 @@ const (
 )
 
 type explainFlags struct {
-	clusters, files                      []string
-	kubeconfig, config, output, replicas string
-	live                                 bool
+	clusters, files                                 []string
+	kubeconfig, config, namespace, output, replicas string
+	live                                            bool
 }
 
 func explainCommand() *cobra.Command {
@@ -45,6 +46,7 @@ func explainCommand() *cobra.Command {
 	flags.StringArrayVar(&f.clusters, "cluster", nil, "`FILE` with the output of kubectl get -o json or yaml, or - for stdin; can be repeated")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `FILE` of a cluster to read")
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` of manifests, or - for stdin; can be repeated")
+	flags.StringVarP(&f.namespace, "namespace", "n", "default", "`NAME` of the namespace for manifests that name none")
 	flags.StringVar(&f.config, "config", "", "KubeSchedulerConfiguration `FILE`")
 	flags.StringVarP(&f.output, "output", "o", "text", "`FORMAT`: text or json")
 	flags.StringVar(&f.replicas, "replicas", "", "place `N` copies of each pod together, or with no number, as many as fit")
@@ -79,6 +81,8 @@ func (f *explainFlags) check() (copies int, err error) {
 		return 0, errors.New("stdin can be read only once: give - to one flag, and files to the others")
 	case slices.Contains(files, ""):
 		return 0, errors.New("-f or --cluster is empty: name a file")
+	case len(validation.IsDNS1123Label(f.namespace)) > 0:
+		return 0, fmt.Errorf("-n %q is no namespace: use lower-case letters, digits and hyphens", f.namespace)
 	case f.replicas == "":
 		return 0, nil
 	case f.replicas == bareReplicas:

@@ -20,7 +20,7 @@ func (f *explainFlags) question(ctx context.Context, stdin io.Reader) (q explain
 		q.Config, err = schedconfig.LoadHonoured(f.config)
 	}
 	if err == nil {
-		q.Manifests, err = readManifests(f.files, stdin)
+		q.Manifests, err = readManifests(f.files, f.namespace, stdin)
 	}
 	if err != nil {
 		return q, cli.WithCode(cli.BadInput, err)
@@ -37,8 +37,8 @@ func (f *explainFlags) question(ctx context.Context, stdin io.Reader) (q explain
 	return q, err
 }
 
-func readManifests(paths []string, stdin io.Reader) (*explain.Manifests, error) {
-	var manifests explain.Manifests
+func readManifests(paths []string, namespace string, stdin io.Reader) (*explain.Manifests, error) {
+	manifests := explain.Manifests{Namespace: namespace}
 	err := eachInput(paths, stdin, yamldoc.MaxBytes, func(name string, source io.Reader) error {
 		text, err := textfile.ReadFrom(name, source, yamldoc.MaxBytes)
 		if err == nil {

@@ -120,6 +120,10 @@ func (c *cutter) split(p piece, text []byte) error {
 	if err := s.document(c.items); err != nil || !p.last {
 		return err
 	}
+	// kubectl writes a list's kind last, and nothing else shows that YAML is cut short.
+	if text[0] == '{' && c.items.kind == "" {
+		return errors.New("a list has items but no kind: if the file is cut short, save the dump again; if not, add kind: List")
+	}
 	items := c.items
 	c.items = &list{reader: c.reader}
 	return items.close()

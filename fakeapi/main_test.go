@@ -2,6 +2,7 @@ package fakeapi_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log"
 	"os"
@@ -13,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/podstorm/podstorm/fakeapi"
@@ -42,7 +44,8 @@ func TestMain(m *testing.M) {
 // cluster is a server with a client of it.
 type cluster struct {
 	*fakeapi.Server
-	core *corev1client.CoreV1Client
+	client *kubernetes.Clientset
+	core   corev1client.CoreV1Interface
 	// pods are those of the default namespace.
 	pods corev1client.PodInterface
 }
@@ -55,8 +58,8 @@ func start(t testing.TB, opts fakeapi.Options, contentType string) cluster {
 	config := server.RESTConfig()
 	// Accepting nothing else keeps the client from falling back to the other format.
 	config.ContentType, config.AcceptContentTypes = contentType, contentType
-	core := corev1client.NewForConfigOrDie(config)
-	return cluster{server, core, core.Pods(metav1.NamespaceDefault)}
+	client := kubernetes.NewForConfigOrDie(config)
+	return cluster{server, client, client.CoreV1(), client.CoreV1().Pods(metav1.NamespaceDefault)}
 }
 
 func onSharedEtcd(t testing.TB) fakeapi.Options {
@@ -88,6 +91,21 @@ func (c cluster) create(t testing.TB, pod *corev1.Pod) *corev1.Pod {
 	created, err := c.core.Pods(pod.Namespace).Create(t.Context(), pod, metav1.CreateOptions{})
 	check(t, err)
 	return created
+}
+
+// add creates objects of any kinds, and waits for the controllers.
+func (c cluster) add(t testing.TB, objects ...runtime.Object) {
+	t.Helper()
+	arrivals := make([]fakeapi.Arrival, len(objects))
+	for i, object := range objects {
+		arrivals[i] = fakeapi.Arrival{Slot: uint64(i), Object: object}
+	}
+	refusals, err := c.CreateOnce(t.Context(), rand.Text(), arrivals)
+	check(t, errors.Join(err, errors.Join(refusals...), c.Settle(t.Context())))
+}
+
+func inDefault(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}
 }
 
 func (c cluster) get(t testing.TB, name string) *corev1.Pod {

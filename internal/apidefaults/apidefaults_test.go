@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/diff"
 
 	"github.com/podstorm/podstorm/internal/apivalidation/apitest"
@@ -17,34 +18,31 @@ func TestDefaultsAsKubeAPIServerDoes(t *testing.T) {
 			continue
 		}
 		t.Run(c.Name, func(t *testing.T) {
-			// The functions add what a server does on create, besides defaulting.
-			switch c.Resource {
-			case "pods":
-				compare(t, c, Pod, func(pod, stored *corev1.Pod) {
-					_ = Priority(pod, nil)
-					pod.Status.Phase, pod.Status.QOSClass = corev1.PodPending, QOSClass(pod)
-					for i := range stored.Status.Conditions {
-						stored.Status.Conditions[i].LastTransitionTime = metav1.Time{}
-					}
-				})
-			case "nodes":
-				compare(t, c, Node, func(_, _ *corev1.Node) {})
-			case "namespaces":
-				compare(t, c, namespace, func(namespace, _ *corev1.Namespace) {
-					namespace.Spec.Finalizers = []corev1.FinalizerName{corev1.FinalizerKubernetes}
-				})
+			object, stored := apitest.Decode(t, c.Create), apitest.Decode(t, c.Answer.Stored)
+			for _, run := range []string{"first", "second"} {
+				Object(object)
+				if create(t, object, stored); !equality.Semantic.DeepEqual(object, stored) {
+					t.Fatalf("after the %s run (-want +got):\n%s", run, diff.Diff(stored, object))
+				}
 			}
 		})
 	}
 }
 
-func compare[T any](t *testing.T, c apitest.Case, setDefaults func(*T), create func(object, stored *T)) {
-	object, stored := apitest.Decode[T](t, c.Create), apitest.Decode[T](t, c.Answer.Stored)
-	for _, run := range []string{"first", "second"} {
-		setDefaults(object)
-		if create(object, stored); !equality.Semantic.DeepEqual(object, stored) {
-			t.Fatalf("after the %s run (-want +got):\n%s", run, diff.Diff(stored, object))
+// create adds what a server does on create, besides defaulting.
+func create(t *testing.T, object, stored runtime.Object) {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		if err := Priority(o, nil); err != nil {
+			t.Fatal(err)
 		}
+		o.Status.Phase, o.Status.QOSClass = corev1.PodPending, QOSClass(o)
+		conditions := stored.(*corev1.Pod).Status.Conditions
+		for i := range conditions {
+			conditions[i].LastTransitionTime = metav1.Time{}
+		}
+	case *corev1.Namespace:
+		o.Spec.Finalizers = []corev1.FinalizerName{corev1.FinalizerKubernetes}
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -46,28 +45,18 @@ func normalized(refusals []string) (lines []string) {
 }
 
 func judge(t *testing.T, c apitest.Case) field.ErrorList {
-	switch c.Resource {
-	case "nodes":
-		node := apitest.Decode[corev1.Node](t, c.Create)
-		apidefaults.Node(node)
-		return Node(node)
-	case "namespaces":
-		namespace := apitest.Decode[corev1.Namespace](t, c.Create)
-		apidefaults.Object(namespace)
-		return Namespace(namespace)
+	object := apitest.Decode(t, c.Create)
+	if apidefaults.Object(object); c.Update == nil {
+		return Object(object)
 	}
-	pod := apitest.Decode[corev1.Pod](t, c.Create)
-	if apidefaults.Pod(pod); c.Update == nil {
-		return Pod(pod)
-	}
-	pod.ResourceVersion = "1"
-	stored, err := json.Marshal(pod)
+	object.SetResourceVersion("1")
+	stored, err := json.Marshal(object)
 	if err != nil {
 		t.Fatal(err)
 	}
-	changed := apitest.Decode[corev1.Pod](t, apitest.Patch(t, stored, c.Update))
-	apidefaults.Pod(changed)
-	return Update(changed, pod)
+	changed := apitest.Decode(t, apitest.Patch(t, stored, c.Update))
+	apidefaults.Object(changed)
+	return Update(changed, object)
 }
 
 func TestFastNameChecksAgreeWithAPIMachinery(t *testing.T) {

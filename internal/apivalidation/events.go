@@ -8,12 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// As in kube-apiserver, errors name the fields as core/v1 does, in either version.
+// As in kube-apiserver, errors name most fields as core/v1 does, in either version.
 
 func (c *checker) coreEvent(event *corev1.Event) {
 	c.namedMetadata(&event.ObjectMeta, true, pathSegmentName)
 	if !event.EventTime.IsZero() {
-		c.report(&eventsv1.Event{
+		c.report("reportingComponent", &eventsv1.Event{
 			ObjectMeta: event.ObjectMeta, Regarding: event.InvolvedObject, Action: event.Action, Reason: event.Reason, Note: event.Message,
 			ReportingController: event.ReportingController, ReportingInstance: event.ReportingInstance,
 		})
@@ -31,7 +31,7 @@ func (c *checker) event(event *eventsv1.Event) {
 	if event.EventTime.IsZero() {
 		c.required(c.root("eventTime"), "")
 	} else {
-		c.report(event)
+		c.report("reportingController", event)
 	}
 	if event.Type != corev1.EventTypeNormal && event.Type != corev1.EventTypeWarning {
 		invalid(c, c.root("type"), "", "has invalid value: "+event.Type)
@@ -40,12 +40,12 @@ func (c *checker) event(event *eventsv1.Event) {
 }
 
 // report checks what an event must say once it has an eventTime.
-func (c *checker) report(event *eventsv1.Event) {
+func (c *checker) report(controllerField string, event *eventsv1.Event) {
 	if event.Regarding.Namespace == "" && event.Namespace != metav1.NamespaceDefault && event.Namespace != metav1.NamespaceSystem {
 		c.misplacedEvent("")
 	}
-	c.present(c.root("reportingComponent"), event.ReportingController)
-	c.labelKey(c.root("reportingComponent"), event.ReportingController)
+	c.present(c.root(controllerField), event.ReportingController)
+	c.labelKey(c.root(controllerField), event.ReportingController)
 	for _, word := range [...]struct{ name, text string }{{"reportingInstance", event.ReportingInstance}, {"action", event.Action}, {"reason", event.Reason}} {
 		c.present(c.root(word.name), word.text)
 		c.atMost(c.root(word.name), word.text, 128)

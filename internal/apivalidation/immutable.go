@@ -71,8 +71,8 @@ func (c *checker) immutableFields(updated, old runtime.Object) {
 func (c *checker) volumeUpdate(at path, spec, old *corev1.PersistentVolumeSpec) {
 	frozen(c, at.child("persistentvolumesource"), spec.PersistentVolumeSource, old.PersistentVolumeSource, "spec.persistentvolumesource is immutable after creation")
 	immutable(c, c.root("volumeMode"), spec.VolumeMode, old.VolumeMode)
-	if old.NodeAffinity != nil {
-		immutable(c, c.root("nodeAffinity"), spec.NodeAffinity, old.NodeAffinity)
+	if old.NodeAffinity != nil && !equality.Semantic.DeepEqual(spec.NodeAffinity, old.NodeAffinity) {
+		invalid(c, c.root("nodeAffinity"), spec.NodeAffinity, "field is immutable, except for updating from beta label to GA")
 	}
 }
 

@@ -47,9 +47,9 @@ func (c *checker) csiNode(node *storagev1.CSINode) {
 			c.notNegative(at.child("allocatable").child("count"), driver.Allocatable.Count)
 		}
 		for j, key := range driver.TopologyKeys {
-			c.labelKey(at.child("topologyKeys"), key)
+			c.labelKey(at, key)
 			if slices.Contains(driver.TopologyKeys[:j], key) {
-				c.add(field.Duplicate(at.child("topologyKeys").Path, key))
+				c.add(field.Duplicate(at.Path, key))
 			}
 		}
 	}
@@ -68,6 +68,7 @@ func (c *checker) attachment(attachment *storagev1.VolumeAttachment) {
 	c.metadata(&attachment.ObjectMeta, false)
 	at, spec := c.root("spec"), &attachment.Spec
 	c.present(at.child("attacher"), spec.Attacher)
+	c.dnsSubdomain(at.child("attacher"), strings.ToLower(spec.Attacher))
 	c.dnsSubdomain(at.child("nodeName"), spec.NodeName)
 	if named, inline := spec.Source.PersistentVolumeName != nil, spec.Source.InlineVolumeSpec != nil; named && inline {
 		c.forbidden(at.child("source"), "must specify exactly one of inlineVolumeSpec and persistentVolumeName")

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -125,5 +127,31 @@ func TestANameMustFitInASubject(t *testing.T) {
 		if err := new(Stream).Publish(name, slices.All([]Object{})); err == nil {
 			t.Errorf("%q was taken as a storm's name", name)
 		}
+	}
+}
+
+func TestClaimsAreBoundBeforeTheirStormIsAcknowledged(t *testing.T) {
+	t.Parallel()
+	r, claims := newRig(t), make([]Object, 2000)
+	server := r.startServer()
+	for i := range claims {
+		claims[i] = &corev1.PersistentVolumeClaim{
+			ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, GenerateName: "claim-"},
+			Spec: corev1.PersistentVolumeClaimSpec{
+				StorageClassName: new("disk"), AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+				Resources: corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+			},
+		}
+	}
+	r.publish("claims", claims...)
+	// With the class last, all the binding is left for after the last commit.
+	r.publish("classes", &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "disk"}, Provisioner: "disk"})
+	r.consume(server)
+	r.awaitEmpty()
+	list, err := clientOf(server).PersistentVolumeClaims("").List(t.Context(), metav1.ListOptions{})
+	check(t, err)
+	bound := slices.DeleteFunc(list.Items, func(claim corev1.PersistentVolumeClaim) bool { return claim.Status.Phase != corev1.ClaimBound })
+	if len(bound) != len(claims) {
+		t.Errorf("%d of %d claims are bound", len(bound), len(claims))
 	}
 }

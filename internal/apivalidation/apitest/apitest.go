@@ -10,7 +10,11 @@ import (
 	"testing"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
+
+	"github.com/podstorm/podstorm/internal/apikinds"
 )
 
 var (
@@ -20,14 +24,35 @@ var (
 	answersFile []byte
 )
 
+const (
+	inDefault = `"metadata":{"name":"o","namespace":"default"}`
+	template  = `"template":{"metadata":{"labels":{"app":"a"}},"spec":{"containers":[{"name":"c","image":"pause:3","resources":{"limits":{"cpu":"1"}}}]}}`
+)
+
 // baseObjects are what the cases patch, by resource.
 var baseObjects = map[string]string{
 	"pods":       `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","namespace":"default"},"spec":{"containers":[{"name":"c","image":"pause:3"}]}}`,
 	"nodes":      `{"apiVersion":"v1","kind":"Node","metadata":{"name":"n"}}`,
 	"namespaces": `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"ns"}}`,
+
+	"priorityclasses":        `{"apiVersion":"scheduling.k8s.io/v1","kind":"PriorityClass","metadata":{"name":"o"},"value":1}`,
+	"storageclasses":         `{"apiVersion":"storage.k8s.io/v1","kind":"StorageClass","metadata":{"name":"o"},"provisioner":"disk.example.com"}`,
+	"csidrivers":             `{"apiVersion":"storage.k8s.io/v1","kind":"CSIDriver","metadata":{"name":"o"}}`,
+	"csinodes":               `{"apiVersion":"storage.k8s.io/v1","kind":"CSINode","metadata":{"name":"o"}}`,
+	"csistoragecapacities":   `{"apiVersion":"storage.k8s.io/v1","kind":"CSIStorageCapacity",` + inDefault + `,"storageClassName":"a"}`,
+	"volumeattachments":      `{"apiVersion":"storage.k8s.io/v1","kind":"VolumeAttachment","metadata":{"name":"o"},"spec":{"attacher":"a","nodeName":"n","source":{"persistentVolumeName":"v"}}}`,
+	"persistentvolumes":      `{"apiVersion":"v1","kind":"PersistentVolume","metadata":{"name":"o"},"spec":{"accessModes":["ReadWriteOnce"],"capacity":{"storage":"1Gi"},"csi":{"driver":"d","volumeHandle":"h"}}}`,
+	"persistentvolumeclaims": `{"apiVersion":"v1","kind":"PersistentVolumeClaim",` + inDefault + `,"spec":{"accessModes":["ReadWriteOnce"],"resources":{"requests":{"storage":"1Gi"}}}}`,
+	"services":               `{"apiVersion":"v1","kind":"Service",` + inDefault + `,"spec":{"ports":[{"port":80}]}}`,
+	"replicationcontrollers": `{"apiVersion":"v1","kind":"ReplicationController",` + inDefault + `,"spec":{` + template + `}}`,
+	"replicasets":            `{"apiVersion":"apps/v1","kind":"ReplicaSet",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
+	"statefulsets":           `{"apiVersion":"apps/v1","kind":"StatefulSet",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
+	"poddisruptionbudgets":   `{"apiVersion":"policy/v1","kind":"PodDisruptionBudget",` + inDefault + `}`,
+	"events": `{"apiVersion":"events.k8s.io/v1","kind":"Event",` + inDefault + `,"eventTime":"2026-01-01T00:00:00.000000Z","type":"Normal",` +
+		`"reason":"Scheduled","action":"Binding","reportingController":"c","reportingInstance":"i","regarding":{"namespace":"default","name":"p"}}`,
 }
 
-// Case is an object to create and, for some pods, a change to it.
+// Case is an object to create and, for some, a change to it.
 type Case struct {
 	Name     string          `json:"name"`
 	Resource string          `json:"resource"`
@@ -83,11 +108,13 @@ func Patch(t *testing.T, object, patch []byte) []byte {
 }
 
 // Decode reads an object of a case.
-func Decode[T any](t *testing.T, object []byte) *T {
+func Decode(t *testing.T, object []byte) apikinds.Object {
 	t.Helper()
-	decoded := new(T)
-	if err := yaml.UnmarshalStrict(object, decoded); err != nil {
+	decoded, _, err := strictCodecs.UniversalDeserializer().Decode(object, nil, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return decoded
+	return decoded.(apikinds.Object)
 }
+
+var strictCodecs = serializer.NewCodecFactory(scheme.Scheme, serializer.EnableStrict)

@@ -241,3 +241,184 @@
 - name: bad finalizer
   resource: namespaces
   create: {spec: {finalizers: [example.com/a b]}}
+
+# Priority classes
+- name: minimal priority class
+  resource: priorityclasses
+  create: {}
+- name: priority too high
+  resource: priorityclasses
+  create: {value: 1000000001, preemptionPolicy: Always}
+- name: unknown system class
+  resource: priorityclasses
+  create: {metadata: {name: system-mine}}
+- name: system class with another value
+  resource: priorityclasses
+  create: {metadata: {name: system-node-critical}}
+- name: system class as the default
+  resource: priorityclasses
+  create: {metadata: {name: system-node-critical}, value: 2000001000, globalDefault: true}
+- name: changed priority class
+  resource: priorityclasses
+  create: {}
+  update: {value: 2, preemptionPolicy: Never, description: new}
+- name: pod of a system class
+  create: {spec: {priorityClassName: system-cluster-critical}}
+
+# Storage
+- name: minimal storage class
+  resource: storageclasses
+  create: {}
+- name: storage class without provisioner
+  resource: storageclasses
+  create: {provisioner: '', reclaimPolicy: Recycle, volumeBindingMode: Later}
+- name: bad allowed topologies
+  resource: storageclasses
+  create: {provisioner: A b, allowedTopologies: [{matchLabelExpressions: [{key: a, values: [x]}, {key: a, values: [z]}, {key: b c, values: []}]}]}
+- name: changed storage class
+  resource: storageclasses
+  create: {}
+  update: {provisioner: other, reclaimPolicy: Retain, volumeBindingMode: WaitForFirstConsumer}
+- name: minimal driver
+  resource: csidrivers
+  create: {}
+- name: drivers of a node
+  resource: csinodes
+  create: {spec: {drivers: [{name: a, nodeID: i, allocatable: {count: 3}, topologyKeys: [zone]}]}}
+- name: bad drivers of a node
+  resource: csinodes
+  create: {spec: {drivers: [{name: a, allocatable: {count: -1}, topologyKeys: [zone, zone]}, {name: a, nodeID: i, topologyKeys: [a b]}]}}
+- name: minimal capacity
+  resource: csistoragecapacities
+  create: {capacity: 1Gi}
+- name: bad capacity
+  resource: csistoragecapacities
+  create: {storageClassName: A, capacity: -1, nodeTopology: {matchExpressions: [{key: a, operator: In}]}}
+- name: changed capacity
+  resource: csistoragecapacities
+  create: {}
+  update: {storageClassName: b, capacity: 1Gi}
+- name: minimal attachment
+  resource: volumeattachments
+  create: {}
+- name: empty attachment
+  resource: volumeattachments
+  create: {spec: {attacher: '', nodeName: N_, source: {persistentVolumeName: null}}}
+- name: minimal volume
+  resource: persistentvolumes
+  create: {}
+- name: empty volume
+  resource: persistentvolumes
+  create: {spec: {accessModes: null, capacity: null, csi: null}}
+- name: bad volume
+  resource: persistentvolumes
+  create: {spec: {accessModes: [ReadWriteOncePod, ReadWriteOnce, All], capacity: {storage: 0}, volumeMode: Tape, storageClassName: A, persistentVolumeReclaimPolicy: Keep, csi: {volumeHandle: ''}}}
+- name: local volume without affinity
+  resource: persistentvolumes
+  create: {spec: {csi: null, local: {path: /a}}}
+- name: empty volume affinity
+  resource: persistentvolumes
+  create: {spec: {nodeAffinity: {}}}
+- name: bad volume affinity
+  resource: persistentvolumes
+  create: {spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}}}
+- name: volume gets a claim and affinity
+  resource: persistentvolumes
+  create: {}
+  update: {spec: {claimRef: {name: c}, nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}
+- name: changed volume
+  resource: persistentvolumes
+  create: {spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}
+  update: {spec: {nodeAffinity: null, volumeMode: Block, csi: {volumeHandle: other}}}
+- name: minimal claim
+  resource: persistentvolumeclaims
+  create: {}
+- name: empty claim
+  resource: persistentvolumeclaims
+  create: {spec: {accessModes: null, resources: null}}
+- name: bad claim
+  resource: persistentvolumeclaims
+  create: {spec: {accessModes: [ReadWriteOncePod, ReadOnlyMany], resources: {requests: {storage: 0}}, storageClassName: A, selector: {matchLabels: {a: b c}}}}
+- name: claim gets a volume and a class
+  resource: persistentvolumeclaims
+  create: {}
+  update: {spec: {volumeName: v, storageClassName: a}}
+- name: claim changes its volume
+  resource: persistentvolumeclaims
+  create: {spec: {volumeName: v}}
+  update: {spec: {volumeName: w}}
+- name: unbound claim grows
+  resource: persistentvolumeclaims
+  create: {}
+  update: {spec: {resources: {requests: {storage: 2Gi}}}}
+
+# Services, owners and budgets
+- name: minimal service
+  resource: services
+  create: {}
+- name: bad service
+  resource: services
+  create: {metadata: {name: 1a}, spec: {ports: null, selector: {a: b c}}}
+- name: minimal replication controller
+  resource: replicationcontrollers
+  create: {}
+- name: replication controller without template
+  resource: replicationcontrollers
+  create: {spec: {template: null}}
+- name: replication controller of other pods
+  resource: replicationcontrollers
+  create: {spec: {selector: {app: b}}}
+- name: minimal replica set
+  resource: replicasets
+  create: {}
+- name: replica set without selector
+  resource: replicasets
+  create: {spec: {selector: null, replicas: -1}}
+- name: replica set of all pods
+  resource: replicasets
+  create: {spec: {selector: {matchLabels: null}}}
+- name: replica set changes its selector
+  resource: replicasets
+  create: {}
+  update: {spec: {selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}}}}
+- name: minimal stateful set
+  resource: statefulsets
+  create: {}
+- name: stateful set of other pods
+  resource: statefulsets
+  create: {metadata: {name: a.b}, spec: {selector: {matchLabels: {app: b}}}}
+- name: stateful set changes its selector
+  resource: statefulsets
+  create: {}
+  update: {spec: {selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}}}}
+- name: minimal budget
+  resource: poddisruptionbudgets
+  create: {spec: {minAvailable: 50%}}
+- name: budget with both bounds
+  resource: poddisruptionbudgets
+  create: {spec: {minAvailable: -1, maxUnavailable: 101%}}
+- name: bad budget
+  resource: poddisruptionbudgets
+  create: {spec: {minAvailable: half, selector: {matchExpressions: [{key: a, operator: Near}]}}}
+
+# Events
+- name: minimal event
+  resource: events
+  create: {}
+- name: event without time or type
+  resource: events
+  create: {eventTime: null, type: Odd}
+- name: event that says too little
+  resource: events
+  create: {reason: '', action: '', reportingController: '', reportingInstance: '', series: {count: 1}}
+- name: event that says too much
+  resource: events
+  create: {reason: RRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRRR}
+- name: event repeats
+  resource: events
+  create: {}
+  update: {series: {count: 2, lastObservedTime: '2026-01-01T00:00:01.000000Z'}}
+- name: event is reworded
+  resource: events
+  create: {}
+  update: {note: other, reason: Other}

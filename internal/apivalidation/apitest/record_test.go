@@ -11,24 +11,23 @@ import (
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/podstorm/podstorm/internal/realstack"
 )
 
-var record = flag.String("record", "", "kubeconfig of a throwaway kube-apiserver to record answers from")
+var record = flag.Bool("record", false, "start a kube-apiserver, and record its answers")
 
-// TestRecord needs a server with --disable-admission-plugins=ServiceAccount,TaintNodesByCondition.
 func TestRecord(t *testing.T) {
-	if *record == "" {
-		t.Skip("give -record KUBECONFIG to ask a kube-apiserver")
+	if !*record {
+		t.Skip("give -record to ask a kube-apiserver")
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", *record)
-	if err != nil {
-		t.Fatal(err)
-	}
+	config := rest.CopyConfig(realstack.Start(t).REST)
+	config.ContentType = runtime.ContentTypeJSON
 	config.APIPath, config.GroupVersion, config.QPS = "/api", &schema.GroupVersion{Version: "v1"}, -1
 	config.NegotiatedSerializer, config.WarningHandler = scheme.Codecs.WithoutConversion(), rest.NoWarnings{}
 	client, err := rest.RESTClientFor(config)
@@ -47,8 +46,13 @@ func TestRecord(t *testing.T) {
 }
 
 func ask(t *testing.T, client *rest.RESTClient, c Case) Answer {
+	object := Decode(t, c.Create)
+	root := "/api/v1"
+	if version := object.GetObjectKind().GroupVersionKind().GroupVersion(); version.Group != "" {
+		root = "/apis/" + version.String()
+	}
 	to := func(request *rest.Request) *rest.Request {
-		return request.NamespaceIfScoped("default", c.Resource == "pods").Resource(c.Resource)
+		return request.AbsPath(root).NamespaceIfScoped("default", object.GetNamespace() != "").Resource(c.Resource)
 	}
 	create := to(client.Post()).Body([]byte(c.Create))
 	if c.Update == nil {
@@ -57,14 +61,25 @@ func ask(t *testing.T, client *rest.RESTClient, c Case) Answer {
 		if err != nil {
 			return refusal(t, c, result.Error())
 		}
-		const serverOwned = `{"metadata":{"uid":null,"creationTimestamp":null,"generation":null,"managedFields":null}}`
+		const serverOwned = `{"metadata":{"uid":null,"creationTimestamp":null,"generation":null,"managedFields":null,"finalizers":null}}`
+		if c.Resource == "persistentvolumes" {
+			stored = Patch(t, stored, []byte(`{"status":{"lastPhaseTransitionTime":null}}`))
+		}
+		if c.Resource == "services" {
+			stored = Patch(t, stored, []byte(`{"spec":{"clusterIP":null,"clusterIPs":null,"ipFamilies":null,"ipFamilyPolicy":null}}`))
+		}
 		return Answer{Name: c.Name, Stored: Patch(t, stored, []byte(serverOwned))}
 	}
 	if err := create.Do(t.Context()).Error(); err != nil {
 		t.Fatalf("%s: %v", c.Name, err)
 	}
-	outcome := to(client.Patch(types.MergePatchType)).Name("p").Body([]byte(c.Update)).Do(t.Context()).Error()
-	if err := to(client.Delete()).Name("p").Param("gracePeriodSeconds", "0").Do(t.Context()).Error(); err != nil {
+	outcome := to(client.Patch(types.MergePatchType)).Name(object.GetName()).Body([]byte(c.Update)).Do(t.Context()).Error()
+	// No controller is there to take off the finalizer that protects a volume or a claim.
+	unprotect := to(client.Patch(types.MergePatchType)).Name(object.GetName()).Body([]byte(`{"metadata":{"finalizers":null}}`))
+	if err := unprotect.Do(t.Context()).Error(); err != nil {
+		t.Fatalf("%s: %v", c.Name, err)
+	}
+	if err := to(client.Delete()).Name(object.GetName()).Param("gracePeriodSeconds", "0").Param("propagationPolicy", "Background").Do(t.Context()).Error(); err != nil {
 		t.Fatalf("%s: %v", c.Name, err)
 	}
 	if outcome != nil {

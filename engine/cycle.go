@@ -13,7 +13,7 @@ import (
 func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time) {
 	p.attempts++
 	f := p.framework
-	found := f.search(p.pod, p.nominated, s.start, f.percentage)
+	found := f.search(p.pod, p.nominated, s.start, f.sought)
 	if found.advance > 0 {
 		s.start = (s.start + found.advance) % len(s.cluster.Order())
 	}

@@ -49,7 +49,7 @@ func (f *Framework) preemptionOf(victims []*cluster.Pod, ties ...[]*cluster.Pod)
 // Explain filters and scores an unplaced pod on all nodes, whatever the profile's
 // percentage. It respects the room held by Cluster.Nominate, and changes nothing.
 func (f *Framework) Explain(pod *cluster.Pod) (Verdict, error) {
-	found := f.search(pod, "", 0, 100)
+	found := f.search(pod, "", 0, func(nodes int) int { return nodes })
 	if err := f.searchError(&found); err != nil {
 		return Verdict{}, err
 	}

@@ -36,8 +36,12 @@ func ahead(nominees []*corev1.Pod, pod *corev1.Pod) []*corev1.Pod {
 }
 
 func (c naiveCluster) hasRoom(pod *corev1.Pod, node string) bool {
+	return len(c[node].reasons(pod)) == 0 && !c[node].portTaken(pod)
+}
+
+func (n naiveNode) portTaken(pod *corev1.Pod) bool {
 	ports := pod.Spec.Containers[0].Ports
-	return len(c[node].reasons(pod)) == 0 && !slices.ContainsFunc(c[node].pods, func(other *corev1.Pod) bool {
+	return slices.ContainsFunc(n.pods, func(other *corev1.Pod) bool {
 		return len(ports) > 0 && slices.Equal(ports, other.Spec.Containers[0].Ports)
 	})
 }

@@ -104,6 +104,9 @@ func TestPreemptionMatchesTheNaiveScheduler(t *testing.T) {
 					c.Nominate(c.NewPod(pod), n.Name)
 					continue
 				}
+				if n.portTaken(pod) {
+					pod.Spec.Containers[0].Ports = nil
+				}
 				n.pods = append(n.pods, pod)
 				c.Place(c.NewPod(pod), n.Name)
 			}

@@ -59,7 +59,7 @@ func (f *Framework) prepareAgain(pod *cluster.Pod, s *scope) (skipped pluginSet,
 		if skipped&h.bit != 0 {
 			continue
 		}
-		switch _, status := h.plugin.PreFilter(pod); {
+		switch status := refresh(h.plugin, pod); {
 		case status.refuses():
 			return skipped, rejection{cluster.NoNode, &h.member, status}
 		case status != nil:
@@ -67,6 +67,14 @@ func (f *Framework) prepareAgain(pod *cluster.Pod, s *scope) (skipped pluginSet,
 		}
 	}
 	return skipped, refusal
+}
+
+func refresh(plugin PreFilterPlugin, pod *cluster.Pod) *Status {
+	if refresher, ok := plugin.(RefreshPlugin); ok {
+		return refresher.Refresh(pod)
+	}
+	_, status := plugin.PreFilter(pod)
+	return status
 }
 
 // filterAfresh filters one node of a cluster that has changed since PreFilter.

@@ -54,6 +54,12 @@ type PreFilterPlugin interface {
 	PreFilter(pod *cluster.Pod) (only []string, status *Status)
 }
 
+// RefreshPlugin is a PreFilterPlugin that must tell a what-if from the real
+// cluster. After each trial change Refresh runs in place of its PreFilter.
+type RefreshPlugin interface {
+	Refresh(pod *cluster.Pod) *Status
+}
+
 // FilterPlugin rejects the nodes of a batch that cannot take the pod. It may see several batches a cycle.
 type FilterPlugin interface {
 	Filter(pod *cluster.Pod, batch *Batch)

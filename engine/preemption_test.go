@@ -194,3 +194,59 @@ func TestCandidatesAreSampledFromARandomStart(t *testing.T) {
 		expect(t, "the choice varies", len(chosen) > 2, true)
 	}
 }
+
+func TestAVictimFreesAPortThatItShares(t *testing.T) {
+	listening := func(priority int32, name string) *corev1.Pod {
+		pod := fixture.Ranked(priority, name, "")
+		pod.Spec.Containers[0].Ports = []corev1.ContainerPort{{HostPort: 80}}
+		return pod
+	}
+	h := newHarness(t, 0)
+	h.SetNode(fixture.Node("n", "", ""))
+	h.SetPod(fixture.On("n", listening(0, "low")))
+	h.SetPod(fixture.On("n", listening(9, "senior")))
+	h.SetPod(listening(5, "p"))
+	h.expectDecisions(t, "p: Unschedulable")
+	expect(t, "evictions", h.evicted(), "p: n [low]")
+
+	h.DeletePod("low")
+	h.evictions[0].Done(nil)
+	h.expectDecisions(t, "p: Unschedulable") // the what-if did not take the port from senior
+}
+
+// freeSlots prepares in PreFilter what its Filter reads, so it goes wrong if a what-if is left in it.
+type freeSlots struct {
+	cluster *cluster.Cluster
+	taken   int
+}
+
+func (*freeSlots) Name() string { return "FreeSlots" }
+
+func (p *freeSlots) PreFilter(*cluster.Pod) ([]string, *engine.Status) {
+	p.taken = 0
+	for _, node := range p.cluster.Order() {
+		p.taken += len(p.cluster.Pods(node))
+	}
+	return nil, nil
+}
+
+func (p *freeSlots) Filter(_ *cluster.Pod, batch *engine.Batch) {
+	for i := range batch.Nodes {
+		if p.taken > 0 {
+			batch.Reject(i, engine.Unschedulable("the cluster's one slot is taken"))
+		}
+	}
+}
+
+func TestANomineeCountsOnlyWhileItsOwnNodeIsFiltered(t *testing.T) {
+	c := cluster.New()
+	framework, err := engine.NewFramework(c, engine.Profile{Plugins: []engine.PluginSpec{specOf(&freeSlots{cluster: c})}})
+	expect(t, "error", err, nil)
+	c.SetNode(fixture.Node("held", "", ""))
+	c.SetNode(fixture.Node("free", "", ""))
+	c.Nominate(c.NewPod(fixture.Pod("nominee", "")), "held")
+	verdict, err := framework.Explain(c.NewPod(fixture.Pod("p", "")))
+	expect(t, "error", err, nil)
+	expect(t, "feasible", verdict.Feasible, []string{"free"})
+	expect(t, "rejected by", verdict.RejectedBy, map[string]string{"held": "FreeSlots"})
+}

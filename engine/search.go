@@ -24,6 +24,14 @@ func NodesSought(nodes, percentage int) int {
 	return max(minNodesSought, nodes*min(percentage, 100)/100)
 }
 
+// sought is NodesSought for the profile. With nothing to score, any one node is as good as the best.
+func (f *Framework) sought(nodes int) int {
+	if len(f.scorers) == 0 {
+		return 1
+	}
+	return NodesSought(nodes, f.percentage)
+}
+
 // findings are the outcome of a search. They are valid until the next one.
 type findings struct {
 	scope    scope
@@ -35,7 +43,7 @@ type findings struct {
 }
 
 // search finds feasible nodes: the nominated one if it fits, otherwise a sample that begins at start.
-func (f *Framework) search(pod *cluster.Pod, nominated string, start, percentage int) findings {
+func (f *Framework) search(pod *cluster.Pod, nominated string, start int, sought func(nodes int) int) findings {
 	f.batch.rejections, f.feasible = f.batch.rejections[:0], f.feasible[:0]
 	found := findings{scope: f.preFilter(pod)}
 	if found.scope.refusal.status != nil {
@@ -55,7 +63,7 @@ func (f *Framework) search(pod *cluster.Pod, nominated string, start, percentage
 		return found
 	}
 	start %= len(nodes)
-	found.examined = f.scan(pod, &found.scope, nodes, start, NodesSought(len(nodes), percentage))
+	found.examined = f.scan(pod, &found.scope, nodes, start, sought(len(nodes)))
 	// kube-scheduler counts the nominated node's failure once, wherever the scan ends.
 	if isNominated {
 		if at := slices.Index(nodes, nominee); at >= 0 && (at-start+len(nodes))%len(nodes) >= found.examined {

@@ -179,7 +179,9 @@ func (w *world) answerBinding(t *rapid.T, b *engine.Binding, elsewhere string) {
 		b.Done(nil)
 	default:
 		b.Done(errors.New("already assigned"))
-		node = elsewhere
+		if b.Pod.Spec.Containers[0].Ports == nil { // preemption takes a shared port for free, which the twin does not model
+			node = elsewhere
+		}
 	}
 	w.set(fixture.On(node, w.pods[name]))
 }

@@ -30,6 +30,9 @@ func (p *plugin) try(pod *cluster.Pod, diagnosis *engine.Diagnosis, node cluster
 	for _, other := range p.lower {
 		p.cluster.Remove(other)
 	}
+	if len(pod.HostPorts) > 0 {
+		defer p.dismiss(p.releaseSharedPorts(p.lower, node), node)
+	}
 	if status := diagnosis.Recheck(node); status != nil {
 		p.placeBack(p.lower, node)
 		return status

@@ -33,14 +33,15 @@ type Arrival struct {
 func (r *Registry) CreateAll(ctx context.Context, storm string, arrivals []Arrival, dryRun bool) ([]error, error) {
 	refusals := make([]error, len(arrivals))
 	// Admission reads what is committed, so a class is committed before what follows it is admitted.
-	for start, end := 0, 0; start < len(arrivals); start = end {
-		end = len(arrivals)
+	for start := 0; start < len(arrivals); {
+		end := len(arrivals)
 		if i := slices.IndexFunc(arrivals[start:], isClass); i >= 0 {
 			end = start + i + 1
 		}
 		if err := r.createTogether(ctx, storm, arrivals[start:end], refusals[start:end], dryRun); err != nil {
 			return refusals, err
 		}
+		start = end
 	}
 	return refusals, nil
 }

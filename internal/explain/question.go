@@ -119,6 +119,10 @@ func (in *inquiry) create(w *world, workload *manifest.Workload, i int) *corev1.
 	} else if i == 0 {
 		pod.Status.NominatedNodeName = workload.Stored.Status.NominatedNodeName
 	}
+	// A pending pod of this name is this pod, and the room held for it is this pod's.
+	if pending, found := find[*corev1.Pod](in.Cluster, pod.Namespace, pod.Name); found && pending.Spec.NodeName == "" {
+		pod.UID = pending.UID
+	}
 	if in.Config == nil {
 		pod.Spec.SchedulerName = corev1.DefaultSchedulerName
 	}
@@ -126,6 +130,9 @@ func (in *inquiry) create(w *world, workload *manifest.Workload, i int) *corev1.
 		// An ephemeral claim goes with the pod that owned it; a StatefulSet's outlives it.
 		_, exists := cluster.TableOf[*corev1.PersistentVolumeClaim](w.cluster).Get(claim.Namespace, claim.Name)
 		if ephemeral := len(claim.OwnerReferences) > 0; !exists || ephemeral && (workload.Stored == nil || i > 0) {
+			if ephemeral {
+				claim.OwnerReferences[0].UID = pod.UID
+			}
 			admitClaim(claim, in.storageClass)
 			w.cluster.SetObject(claim)
 		}

@@ -64,7 +64,10 @@ func (w *Workload) Admit(pod *corev1.Pod, classes iter.Seq[*schedulingv1.Priorit
 	apidefaults.Pod(pod)
 	for _, err := range apivalidation.Pod(pod) {
 		place := w.TemplateAt.At(err.Field)
-		if err.Field == "metadata.namespace" || err.Field == "metadata.name" {
+		switch err.Field {
+		case "metadata.generateName": // made from the name, which has the same fault
+			continue
+		case "metadata.namespace", "metadata.name":
 			place = w.Manifest.At(err.Field)
 		}
 		place.Problemf("%s", err.ErrorBody())

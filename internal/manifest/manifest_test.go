@@ -70,6 +70,7 @@ func TestProblemsHaveTheirPlace(t *testing.T) {
 		"f:4:3: spec.selector: app=db does not match":   edited("app: web", "app: db"),
 		"spec.selector: is missing":                     edited("  selector: {matchLabels: {app: web}}\n", ""),
 		"f:2:34: metadata.namespace: Invalid":           edited("shop", "Shop"),
+		"f:2:18: metadata.name: Invalid":                "kind: Deployment\n" + strings.Replace(replicated, "web", "Web", 1),
 		"metadata.name: is missing":                     edited("name: web, ", ""),
 		"spec: asks for -1 pods":                        edited("spec:\n", "spec:\n  replicas: -1\n"),
 		"f:7:32: spec.template.spec.containers[0].name": edited("name: c", "name: C"),

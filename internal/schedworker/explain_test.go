@@ -144,4 +144,8 @@ status: {nominatedNodeName: user-0}
 	if got := verdicts[1].Feasible; !slices.Equal(got, []string{"user-0"}) {
 		t.Errorf("the nominee fits on %v", got)
 	}
+	written := "kind: Pod\nmetadata: {name: nominee}\nspec: {containers: [{name: c, image: a, resources: {requests: {cpu: 2500m}}}]}"
+	if got := verdictsOf(t, written, "--cluster cluster.yaml --cluster "+nominee+" -f -")[0].Feasible; !slices.Equal(got, []string{"user-0"}) {
+		t.Errorf("the nominee, as first written, fits on %v", got)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -33,6 +34,9 @@ const (
 )
 
 var errObjectTooLarge = fmt.Errorf("one object is larger than the limit of %d MiB", maxObjectBytes>>20)
+
+// kindSpelling tells a slip, which must not drop an object unnoticed, from a kind that is merely unknown.
+var kindSpelling = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
 
 // item is one object, still as JSON.
 type item struct {
@@ -91,6 +95,9 @@ func (r *reader) add(it item) error {
 	if it.kind == "" {
 		return it.errorf("an object has no kind: save the output of kubectl get with -o json or -o yaml")
 	}
+	if !kindSpelling.MatchString(it.kind) || strings.EqualFold(it.kind, "Node") && it.kind != "Node" || strings.EqualFold(it.kind, "Pod") && it.kind != "Pod" {
+		return it.errorf("%q is not how a kind is spelt: write it as in Node or PriorityClass", it.kind)
+	}
 	if strings.HasSuffix(it.kind, "List") {
 		return nil
 	}
@@ -139,7 +146,7 @@ func (it item) decode() (apikinds.Object, error) {
 		return nil, nil
 	}
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(it.text, object); err != nil {
-		return nil, it.errorf("%s %q cannot be read: %s: correct it, or save the dump again", it.kind, it.name(), strings.TrimPrefix(err.Error(), "json: "))
+		return nil, it.errorf("%s cannot be read: %s: correct it, or save the dump again", it.title(), strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if object.GetName() == "" {
 		return nil, it.errorf("a %s has no metadata.name: give it one", it.kind)
@@ -166,10 +173,12 @@ func (it item) empty() apikinds.Object {
 	return nil
 }
 
-func (it item) name() string {
+func (it item) title() string {
 	var named struct{ Metadata struct{ Name string } }
-	_ = json.Unmarshal(it.text, &named) // the name only adorns another error
-	return named.Metadata.Name
+	if json.Unmarshal(it.text, &named) != nil {
+		return "a " + it.kind
+	}
+	return fmt.Sprintf("%s %q", it.kind, named.Metadata.Name)
 }
 
 func (it item) errorf(format string, args ...any) error {

@@ -72,6 +72,8 @@ func TestRefusals(t *testing.T) {
 		"apiVersion: v1\nitems:\n- " + node: "cut short",
 		yamlNode + "kind: List\n":           "line 5: not valid YAML",
 		"clusters: []\n":                    "has no kind",
+		`{"kind":"NODE"}`:                   "not how a kind is spelt",
+		`{"kind":"Node."}`:                  "not how a kind is spelt",
 		`{"kind":"Node"}`:                   "no metadata.name",
 		strings.Repeat(`{"items":[`, 20):    "nested more than 8 deep",
 		"\n" + `{"kind":"Node","metadata":{"name":"a"},"status":{"capacity":{"cpu":"4 cores"}}}`: `line 2: Node "a" cannot be read`,

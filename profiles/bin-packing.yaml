@@ -52,5 +52,4 @@ scheduler:
                   resources: [{name: cpu, weight: 1}, {name: memory, weight: 1}]
 
 sweep:
-  # A search that sees few nodes often misses the fullest one.
   percentageOfNodesToScore: [0, 100]

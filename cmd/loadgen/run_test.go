@@ -56,6 +56,24 @@ func TestARunEndsWithItsTableAndReportAndItsProfileRunsAgain(t *testing.T) {
 	wantCells(t, filepath.Join(work, "first"), 2, 2)
 }
 
+func TestConfigurationsAndEventsReachTheSchedulerAndTheResult(t *testing.T) {
+	work := t.TempDir()
+	config := `{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, percentageOfNodesToScore: 90}`
+	if err := os.WriteFile(filepath.Join(work, "wide.yaml"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	start(t, work, small("--config", "default,wide.yaml", "--events", "--rate", "500", "--out", "out")...).finish(cli.OK)
+	folder, err := result.Open(filepath.Join(work, "out"))
+	if err != nil || len(folder.Cells) != 2 || !folder.Run.Events {
+		t.Fatalf("%+v, %v", folder, err)
+	}
+	for _, cell := range folder.Cells {
+		if want := map[string]float64{"default": 100, "wide": 108}[cell.Config]; *cell.NodesExamined != want || cell.Events == 0 {
+			t.Errorf("%s examined %v nodes, want %v, and wrote %d events", cell.Config, *cell.NodesExamined, want, cell.Events)
+		}
+	}
+}
+
 func TestTwoRunsShareAMachine(t *testing.T) {
 	work := t.TempDir()
 	one, other := start(t, work, small()...), start(t, work, small()...)

@@ -39,13 +39,13 @@ func TestCheckShowsThePlan(t *testing.T) {
 	got := checkOutput(t, "basic", "--nodes", "1000", "--percentage", "0,1%, 10", "--rate", "2000,max", "--repeats", "2", "--seed", "9", "--pods", "41000")
 	want := `Profile basic is valid: 12 cells (6 settings, 2 repeats), seed 9.
 
-    scheduler  workers  nodes  percentage  nodes sought     rate    pods  arrive over
-  schedworker        1  1,000     default           420  2,000/s  41,000        20.5s
-  schedworker        1  1,000          1%           100  2,000/s  41,000        20.5s
-  schedworker        1  1,000         10%           100  2,000/s  41,000        20.5s
-  schedworker        1  1,000     default           420      max  41,000            -
-  schedworker        1  1,000          1%           100      max  41,000            -
-  schedworker        1  1,000         10%           100      max  41,000            -
+               scheduler  nodes  percentage  nodes sought     rate    pods  arrive over
+  schedworker (1 worker)  1,000     default           420  2,000/s  41,000        20.5s
+  schedworker (1 worker)  1,000          1%           100  2,000/s  41,000        20.5s
+  schedworker (1 worker)  1,000         10%           100  2,000/s  41,000        20.5s
+  schedworker (1 worker)  1,000     default           420      max  41,000            -
+  schedworker (1 worker)  1,000          1%           100      max  41,000            -
+  schedworker (1 worker)  1,000         10%           100      max  41,000            -
 
 Arrivals at fixed rates (constant) take 2m3s in all. Set-up, audits and cells at rate max add to that.
 At 1,000 nodes, these all seek 100 and so measure the same: 1%, 10%.

@@ -17,7 +17,7 @@ func TestBadOverridesAreAllNamed(t *testing.T) {
 		{"--rate=0", `--rate: "0" is not a rate`},
 		{"--workers=1,4", "--workers: 4 is not supported"},
 		{"--scheduler=kube-scheduler", `--scheduler: "kube-scheduler" is not supported`},
-		{"--config=a.yaml", "--config is not supported"},
+		{"--config=a.yaml", "--config: a.yaml: no such file"},
 		{"--scheduler-binary=a", "--scheduler-binary is not supported"},
 	}
 	args := []string{"check", "basic"}

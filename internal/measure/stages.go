@@ -39,6 +39,7 @@ func (f *figures) stages() {
 		}
 		if t.stamps.Attempts > 0 {
 			examined, stamped = examined+t.stamps.Examined, stamped+1
+			f.cell.Retries += int(t.stamps.Attempts) - 1
 		}
 	}
 	for stage, name := range stageNames {

@@ -23,6 +23,8 @@ type Cell struct {
 	// Findings describes the first violations.
 	Findings  []string `json:"findings,omitempty"`
 	Conflicts int      `json:"conflicts"`
+	// Events counts those stored by the end of the storm.
+	Events int `json:"events"`
 	// Preempted counts the pods that the scheduler evicted, placed and warm-up ones included.
 	Preempted int `json:"preempted"`
 
@@ -38,6 +40,8 @@ type Cell struct {
 
 	// NodesSought is how many feasible nodes end the search at this size and percentage.
 	NodesSought int `json:"nodesSought"`
+	// Retries counts the failed attempts of the pods that were then bound, if the scheduler said.
+	Retries int `json:"retries"`
 	// NodesUsed counts the nodes that the measured pods were bound to.
 	NodesUsed int `json:"nodesUsed"`
 	// NodesExamined is the mean per bound pod, or nil if the scheduler did not say.

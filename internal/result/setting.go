@@ -61,10 +61,11 @@ func (s Setting) CycleMs() (mean float64, known bool) {
 
 // CyclesLeftRoom says that at rate max, scheduling cycles filled under half of
 // the time, so something else set the rate. Failed attempts have no stamps,
-// which is why it answers only where all pods were bound.
+// which is why it answers only where there were none.
 func (s Setting) CyclesLeftRoom() bool {
 	mean, known := s.CycleMs()
-	return known && s.Rate == sweep.Max && s.Pods.Bound == s.Pods.Offered && mean/1000*s.PodsPerSecond < 0.5
+	failures := s.Pods.Bound < s.Pods.Offered || slices.ContainsFunc(s.Valid, func(c Cell) bool { return c.Retries > 0 })
+	return known && s.Rate == sweep.Max && !failures && mean/1000*s.PodsPerSecond < 0.5
 }
 
 // SamplesNeeded is how many samples it takes before even the largest is 95%

@@ -26,7 +26,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	}
 	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
 	report, err := audit.Check(audit.Evidence{
-		History:   cluster.tickOff(reader.History(ctx)),
+		History:   observed(reader.History(ctx), cluster.tickOff, c.countEvent),
 		Stored:    reader.Stored(ctx),
 		Head:      head,
 		Offered:   c.offers,
@@ -49,8 +49,30 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
+	if c.Profile.Scheduler.Events && c.cell.Events < c.cell.Pods.Bound*9/10 {
+		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
+	}
 	if report.Violations > 0 {
 		c.invalidate("the audit found %d violations", report.Violations)
+	}
+}
+
+func observed(history iter.Seq2[journal.Change, error], observers ...func(journal.Change)) iter.Seq2[journal.Change, error] {
+	return func(yield func(journal.Change, error) bool) {
+		for change, err := range history {
+			for _, observe := range observers {
+				observe(change)
+			}
+			if !yield(change, err) {
+				return
+			}
+		}
+	}
+}
+
+func (c *cellRun) countEvent(change journal.Change) {
+	if change.Op == journal.Created && change.Key.Resource() == "events" {
+		c.cell.Events++
 	}
 }
 
@@ -81,16 +103,9 @@ func (l checklist) has(key keyspace.ObjectKey) bool {
 	return planned
 }
 
-func (l checklist) tickOff(history iter.Seq2[journal.Change, error]) iter.Seq2[journal.Change, error] {
-	return func(yield func(journal.Change, error) bool) {
-		for change, err := range history {
-			if change.Op == journal.Created && l.has(change.Key) {
-				l[change.Key] = true
-			}
-			if !yield(change, err) {
-				return
-			}
-		}
+func (l checklist) tickOff(change journal.Change) {
+	if change.Op == journal.Created && l.has(change.Key) {
+		l[change.Key] = true
 	}
 }
 

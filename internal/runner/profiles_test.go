@@ -120,8 +120,8 @@ func TestOnePerNodeLeavesThirtyWaiting(t *testing.T) {
 func TestPreemptionEvictsThreeForEachAndSparesTheBudget(t *testing.T) {
 	o := runBuiltIn(t, "preemption", 150, 120)[0]
 	o.want(t, 120, 0)
-	if guarded := o.tally("guarded", corev1.LabelOSStable)["linux"]; o.Preempted != 360 || guarded != 150 {
-		t.Errorf("%d pods preempted and %d guarded ones left", o.Preempted, guarded)
+	if guarded := o.tally("guarded", corev1.LabelOSStable)["linux"]; o.Preempted != 360 || o.Retries < 120 || guarded != 150 {
+		t.Errorf("%d pods preempted, %d retries and %d guarded pods left", o.Preempted, o.Retries, guarded)
 	}
 }
 

@@ -17,16 +17,24 @@ import (
 	"github.com/podstorm/podstorm/internal/scenario"
 )
 
-// BenchmarkYardstick runs a built-in profile on Podstorm, and then on
+// BenchmarkYardstick runs each yardstick on Podstorm, and then on
 // kube-apiserver with kube-scheduler. It fails short of the target.
 func BenchmarkYardstick(b *testing.B) {
+	for _, name := range []string{"basic", "spread", "anti-affinity"} {
+		b.Run(name, func(b *testing.B) { yardstick(b, name) })
+	}
+}
+
+func yardstick(b *testing.B, name string) {
 	const leastRatio, mostMemoryMiB = 10, 1536
 	for b.Loop() {
-		ours := onPodstorm(b, "basic")
-		theirs := onKubernetes(b, "basic")
+		ours, withEvents := onPodstorm(b, name, false), onPodstorm(b, name, true)
+		theirs := onKubernetes(b, name)
 		ratio, memory := ours.PodsPerSecond/theirs.PodsPerSecond, float64(ours.PeakMemoryBytes)/(1<<20)
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(ours.PodsPerSecond, "pods/s")
+		b.ReportMetric(withEvents.PodsPerSecond, "with-events-pods/s")
+		b.ReportMetric(100*float64(withEvents.Events)/float64(withEvents.Pods.Bound), "%-events-written")
 		b.ReportMetric(theirs.PodsPerSecond, "kubernetes-pods/s")
 		b.ReportMetric(ratio, "times")
 		b.ReportMetric(memory, "MiB")
@@ -43,8 +51,8 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func onPodstorm(b *testing.B, name string) result.Cell {
-	p, err := profile.Load(name, profile.Overrides{})
+func onPodstorm(b *testing.B, name string, events bool) result.Cell {
+	p, err := profile.Load(name, profile.Overrides{Events: &events})
 	must(b, err)
 	dir, err := Run(b.Context(), Options{Profile: p, Out: filepath.Join(b.TempDir(), "out"), Progress: io.Discard})
 	must(b, err)
@@ -60,7 +68,7 @@ func onPodstorm(b *testing.B, name string) result.Cell {
 // onKubernetes measures with the same ledger. It offers fewer pods, which
 // saves minutes and is no slower, and one more to learn that the scheduler is up.
 func onKubernetes(b *testing.B, name string) result.Cell {
-	p, err := profile.Load(name, profile.Overrides{Pods: new(4000)})
+	p, err := profile.Load(name, profile.Overrides{Pods: new(3999)})
 	must(b, err)
 	p.Load.Warmup = 1
 	cell := result.Cell{Point: p.Cells()[0]}

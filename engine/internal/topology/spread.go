@@ -26,6 +26,7 @@ type spread struct {
 
 	hard, soft []constraint
 	hardFor    preparation
+	drift      map[place]int32
 	scratch    scoreScratch
 }
 
@@ -50,7 +51,8 @@ type constraint struct {
 // NewSpread returns the constructor of PodTopologySpread.
 func NewSpread(args configv1.PodTopologySpreadArgs) func(*cluster.Cluster) engine.Plugin {
 	return func(c *cluster.Cluster) engine.Plugin {
-		p := &spread{ledger: newLedger(c, false), siblings: newSiblings(c), defaults: args.DefaultConstraints}
+		p := &spread{ledger: newLedger(c, false), siblings: newSiblings(c), defaults: args.DefaultConstraints, drift: map[place]int32{}}
+		c.Observe(p)
 		if args.DefaultingType != configv1.ListDefaulting {
 			p.defaults, p.systemDefaults = systemDefaults, true
 		}
@@ -61,14 +63,19 @@ func NewSpread(args configv1.PodTopologySpreadArgs) func(*cluster.Cluster) engin
 func (*spread) Name() string { return "PodTopologySpread" }
 
 func (p *spread) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
+	clear(p.drift)
+	return nil, p.Refresh(pod)
+}
+
+func (p *spread) Refresh(pod *cluster.Pod) *engine.Status {
 	if p.hardFor != p.preparation(pod) {
 		p.hardFor, p.hard = preparation{}, p.constraints(p.hard[:0], pod, corev1.DoNotSchedule)
 		if status := p.attachCounters(p.hard, pod); status != nil {
-			return nil, status
+			return status
 		}
 		p.hardFor = p.preparation(pod)
 	}
-	return nil, skipUnless(len(p.hard) > 0)
+	return skipUnless(len(p.hard) > 0)
 }
 
 func (p *spread) preparation(pod *cluster.Pod) preparation {
@@ -79,10 +86,15 @@ func (p *spread) Filter(_ *cluster.Pod, batch *engine.Batch) {
 	for i := range p.hard {
 		c := &p.hard[i]
 		values, most := c.counter.layout.label.Values, c.mostAllowed()
+		drifted := len(p.drift) > 0
 		for j, node := range batch.Nodes {
 			switch value := values[node]; {
 			case value == cluster.NoValue:
 				batch.Reject(j, missingKey)
+			case drifted && p.drift[place{i, node}] != 0:
+				if !c.allowsWith(p.drift[place{i, node}], value) {
+					batch.Reject(j, tooSkewed)
+				}
 			case int64(c.counter.at(value)) > most:
 				batch.Reject(j, tooSkewed)
 			}

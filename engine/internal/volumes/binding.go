@@ -50,6 +50,7 @@ type binding struct {
 	storage
 	*reservations
 	drivers    *cluster.Table[*storagev1.CSIDriver]
+	csiNodes   *cluster.Table[*storagev1.CSINode]
 	supply     *supply
 	capacities *capacities
 
@@ -67,6 +68,7 @@ func NewBinding(args configv1.VolumeBindingArgs, writer Writer) func(*cluster.Cl
 			storage:      s,
 			reservations: newReservations(s, args, writer),
 			drivers:      cluster.TableOf[*storagev1.CSIDriver](c),
+			csiNodes:     cluster.TableOf[*storagev1.CSINode](c),
 			supply:       newSupply(s),
 			capacities:   newCapacities(c),
 		}
@@ -117,7 +119,7 @@ func (p *binding) classify(claims []*corev1.PersistentVolumeClaim) *engine.Statu
 		if isBound(claim) {
 			var o *offer
 			if volume, ok := p.volumes.Get("", claim.Spec.VolumeName); ok {
-				o = offerOf(volume)
+				o = boundOfferOf(volume)
 			}
 			p.bound = append(p.bound, o)
 			continue
@@ -161,7 +163,7 @@ func (p *binding) judgeBound(node *corev1.Node) obstacles {
 		if o == nil {
 			return volumeMissing
 		}
-		if !o.reaches(node) {
+		if !p.seenFrom(node, o).reaches(node) {
 			return volumeOutOfReach
 		}
 	}

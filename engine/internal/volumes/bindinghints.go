@@ -32,6 +32,8 @@ func (p *binding) Helps(pod *cluster.Pod, event engine.Event) bool {
 		return event.Object != nil && (object.Spec.ClaimRef == nil && p.hasUnboundClaim(pod) || p.usesVolume(pod, object.Name))
 	case *storagev1.StorageClass, *storagev1.CSIStorageCapacity:
 		return event.Object != nil && p.hasUnboundClaim(pod)
+	case *storagev1.CSINode:
+		return event.Object != nil && migratedPlugins(object) != ""
 	case *storagev1.CSIDriver:
 		return p.hasUnboundClaim(pod)
 	}

@@ -22,6 +22,9 @@ type restrictions struct {
 	// For the pod in its cycle.
 	barred     map[cluster.NodeID]bool
 	claimTaken bool
+	// surplus counts the holders of its ReadWriteOncePod claims beyond one each.
+	// kube-scheduler takes such a claim for free once any one holder is evicted.
+	surplus int
 }
 
 // source identifies a claim, or a disk that a pod names directly.
@@ -75,29 +78,50 @@ func (p *restrictions) PreFilter(pod *cluster.Pod) ([]string, *engine.Status) {
 	if len(pod.Volumes) == 0 {
 		return nil, engine.Skip()
 	}
+	use, status := p.survey(pod)
+	p.claimTaken, p.surplus = use.claims > 0, use.holders-use.claims
+	// A disk that is free now may clash with a nominee's.
+	if status == nil && !use.disks && !p.claimTaken {
+		return nil, engine.Skip()
+	}
+	return nil, status
+}
+
+func (p *restrictions) Refresh(pod *cluster.Pod) *engine.Status {
+	use, status := p.survey(pod)
+	p.claimTaken = use.holders > p.surplus
+	return status
+}
+
+// usage says whether a pod names disks, how many of its ReadWriteOncePod claims are held, and by how many pods.
+type usage struct {
+	disks           bool
+	claims, holders int
+}
+
+// survey also bars the nodes where the pod's disks clash.
+func (p *restrictions) survey(pod *cluster.Pod) (use usage, status *engine.Status) {
 	clear(p.barred)
-	p.claimTaken = false
 	for i := range pod.Volumes {
 		volume := &pod.Volumes[i]
 		source, ok := sourceOf(pod, volume)
 		switch {
 		case !ok:
 		case volume.PersistentVolumeClaim == nil:
+			use.disks = true
 			p.barClashes(volume, p.mounts[source])
 		default:
 			claim, ok := p.claims.Get(pod.Namespace, source.name)
 			if !ok {
-				return nil, engine.Unresolvable(notFound("persistentvolumeclaim", source.name))
+				return use, engine.Unresolvable(notFound("persistentvolumeclaim", source.name))
 			}
-			if slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod) && slices.ContainsFunc(p.mounts[source], p.onExistingNode) {
-				p.claimTaken = true
+			if slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod) {
+				holders := p.onExistingNodes(p.mounts[source])
+				use.claims, use.holders = use.claims+min(holders, 1), use.holders+holders
 			}
 		}
 	}
-	if len(p.barred) == 0 && !p.claimTaken {
-		return nil, engine.Skip()
-	}
-	return nil, nil
+	return use, nil
 }
 
 func (p *restrictions) barClashes(volume *corev1.Volume, others []mount) {
@@ -108,7 +132,14 @@ func (p *restrictions) barClashes(volume *corev1.Volume, others []mount) {
 	}
 }
 
-func (p *restrictions) onExistingNode(m mount) bool { return p.cluster.Node(m.pod.Node) != nil }
+func (p *restrictions) onExistingNodes(mounts []mount) (n int) {
+	for _, m := range mounts {
+		if p.cluster.Node(m.pod.Node) != nil {
+			n++
+		}
+	}
+	return n
+}
 
 func (p *restrictions) Filter(_ *cluster.Pod, batch *engine.Batch) {
 	for i, node := range batch.Nodes {

@@ -14,6 +14,9 @@ type offer struct {
 	*corev1.PersistentVolume
 	size     int64
 	affinity *nodeaffinity.LazyErrorNodeSelector // nil if every node will do
+	// migrated is a bound in-tree volume as the nodes that have migrated its plugin see it, if that differs.
+	migrated *offer
+	plugin   string
 }
 
 func offerOf(volume *corev1.PersistentVolume) *offer {

@@ -56,6 +56,8 @@ func (s *Scheduler) evict(p *pendingPod, victims []*cluster.Pod) {
 		if owner := s.pending[victim.UID]; owner != nil && owner.binding.phase == waiting {
 			s.fail(owner.binding, refusal{point: "Permit", status: Unschedulable("preempted")})
 		} else {
+			// Until the watch shows it terminating, the node's nominees would look for more victims.
+			victim.Preempted = true
 			e.Victims = append(e.Victims, victimOf(victim))
 		}
 	}
@@ -66,12 +68,9 @@ func (s *Scheduler) evict(p *pendingPod, victims []*cluster.Pod) {
 }
 
 func (s *Scheduler) endEviction(e *Eviction, succeeded bool) {
-	if succeeded {
-		// The watch may lag, and until it shows the victims terminating their preemptor would look for more.
-		for _, victim := range e.Victims {
-			if pod := s.placed(victim.UID); pod != nil {
-				pod.Preempted = true
-			}
+	for _, victim := range e.Victims {
+		if pod := s.placed(victim.UID); pod != nil {
+			pod.Preempted = succeeded || pod.Preempted && pod.Terminating
 		}
 	}
 	p := e.owner

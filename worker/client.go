@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
+	"net"
 	"slices"
 	"time"
 
@@ -16,10 +16,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	eventsv1client "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
 
 	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/schedconfig"
@@ -38,7 +38,7 @@ type client struct {
 	reports *corev1client.CoreV1Client
 	events  *eventsv1client.EventsV1Client
 
-	http         *http.Client
+	dialer       *connrotation.Dialer
 	batches      bool // the server binds in batches
 	eventBatches bool
 }
@@ -46,6 +46,11 @@ type client struct {
 // connect fails unless the server answers and lets the worker read what it needs.
 func connect(ctx context.Context, base *rest.Config, settings schedconfig.Settings) (*client, error) {
 	config := clientConfig(base, settings)
+	if config.Dial == nil {
+		config.Dial = new(net.Dialer).DialContext
+	}
+	dialer := connrotation.NewDialer(config.Dial)
+	config.Dial = dialer.DialContext
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("client for API server %s: %w", base.Host, err)
@@ -56,7 +61,7 @@ func connect(ctx context.Context, base *rest.Config, settings schedconfig.Settin
 	if err := cmp.Or(coreErr, reportsErr, eventsErr); err != nil {
 		return nil, fmt.Errorf("client for API server %s: %w", base.Host, err)
 	}
-	c := &client{CoreV1Client: core, reports: reports, events: events, http: httpClient}
+	c := &client{CoreV1Client: core, reports: reports, events: events, dialer: dialer}
 	if err := c.probe(ctx); err != nil {
 		c.close()
 		return nil, describeRefusal(base.Host, err)
@@ -82,7 +87,8 @@ func clientConfig(base *rest.Config, settings schedconfig.Settings) *rest.Config
 	return config
 }
 
-func (c *client) close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
+// close cannot go by which connections are idle: a cancelled watch leaves its own a moment later.
+func (c *client) close() { c.dialer.CloseAll() }
 
 // groupReader starts requests to any built-in API group.
 type groupReader struct {

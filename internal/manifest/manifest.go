@@ -36,9 +36,16 @@ func Unlist(documents []yamldoc.Value) (manifests []yamldoc.Value) {
 	return manifests
 }
 
-// OfKinds is Unlist without the manifests of other kinds.
+// OfKinds is Unlist without the manifests of other kinds. It reports one that differs from a wanted kind only in case.
 func OfKinds(documents []yamldoc.Value, kinds []string) []yamldoc.Value {
-	return slices.DeleteFunc(Unlist(documents), func(manifest yamldoc.Value) bool { return !slices.Contains(kinds, Kind(manifest)) })
+	return slices.DeleteFunc(Unlist(documents), func(manifest yamldoc.Value) bool {
+		kind := Kind(manifest)
+		i := slices.IndexFunc(kinds, func(wanted string) bool { return strings.EqualFold(wanted, kind) })
+		if i >= 0 && kinds[i] != kind {
+			RefuseKind(manifest, kinds)
+		}
+		return i < 0 || kinds[i] != kind
+	})
 }
 
 // SupportingKinds names the kinds that Supporting reads.

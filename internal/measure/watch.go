@@ -134,6 +134,13 @@ func (w *Watch) handle(frame []byte) error {
 		return fmt.Errorf("%w: %s", errGap, status.Message)
 	case watch.Added, watch.Modified:
 		w.ledger.see(sight(object), at)
+	case watch.Deleted:
+		// A pod can be preempted while its binding is under way.
+		last := sight(object)
+		if last.state != bound {
+			last.state, last.detail = unschedulable, "deleted before it was bound"
+		}
+		w.ledger.see(last, at)
 	}
 	w.version = string(podVersion.Bytes(object))
 	return nil

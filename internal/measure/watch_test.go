@@ -41,7 +41,7 @@ func TestAWatchResumesAfterItsLastWholeEventAndFailsOnAGap(t *testing.T) {
 	refused := corev1.PodCondition{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: "full"}
 	streams := map[string][]byte{
 		"10": slices.Concat(frame(t, "ADDED", pod("0", "11", "")), frame(t, "ADDED", pod("1", "12", "")), binding[:len(binding)/2]),
-		"12": slices.Concat(binding, frame(t, "MODIFIED", pod("1", "14", "", refused)), frame(t, "BOOKMARK", pod("", "20", ""))),
+		"12": slices.Concat(binding, frame(t, "MODIFIED", pod("1", "14", "", refused)), frame(t, "DELETED", pod("2", "15", "")), frame(t, "BOOKMARK", pod("", "20", ""))),
 		"20": frame(t, "ERROR", &metav1.Status{Code: http.StatusGone, Message: "too old"}),
 	}
 	ctx, giveUp := context.WithCancel(t.Context())
@@ -60,9 +60,10 @@ func TestAWatchResumesAfterItsLastWholeEventAndFailsOnAGap(t *testing.T) {
 	}))
 	defer server.Close()
 
-	l := NewLedger(numbered{pods: 2})
+	l := NewLedger(numbered{pods: 3})
 	l.offerAt(0, 0, 0)
 	l.offerAt(1, 0, 0)
+	l.offerAt(2, 0, 0)
 	watch, err := StartWatch(ctx, &rest.Config{Host: server.URL}, l)
 	if err != nil {
 		t.Fatal(err)
@@ -70,7 +71,7 @@ func TestAWatchResumesAfterItsLastWholeEventAndFailsOnAGap(t *testing.T) {
 	if err := watch.Run(ctx); !errors.Is(err, errGap) {
 		t.Fatalf("got %v, want a gap", err)
 	}
-	if node, reason := l.traces[0].detail.Value(), l.traces[1].detail.Value(); node != "node-a" || reason != "full" || l.Tally() != (Tally{Bound: 1, Unschedulable: 1}) {
+	if node, reason := l.traces[0].detail.Value(), l.traces[1].detail.Value(); node != "node-a" || reason != "full" || l.Tally() != (Tally{Bound: 1, Unschedulable: 2}) {
 		t.Errorf("node %q, reason %q, tally %+v", node, reason, l.Tally())
 	}
 }

@@ -25,7 +25,7 @@ func TestChoosesAManifestInAFile(t *testing.T) {
 		{documents(pod("web"), pod("b")), "wbe", `did you mean "web"?`},
 		{documents(pod("a"), pod("a")), "a", `more than one "a"`},
 		{documents(service, service), "", "holds no manifest with kind: Pod"},
-		{"kind: pod", "", `m.yaml:1:7: kind: there is no template kind "pod": did you mean "Pod"?`},
+		{"kind: pod", "", `m.yaml:1:7: kind: "pod" cannot be used here: did you mean "Pod"?`},
 		{"", "", "m.yaml is empty"},
 		{"a:\n\tb: c", "", "m.yaml:2:1: not valid YAML"},
 	} {

@@ -1,10 +1,13 @@
 package profile
 
 import (
+	"fmt"
 	"iter"
 	"path"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apidefaults"
@@ -44,6 +47,11 @@ func (l *loader) objectManifests(entry yamldoc.Value) []yamldoc.Value {
 	}
 	file := l.fileBeside(entry.Key("file"), name)
 	manifests := manifest.OfKinds(file.documents, manifest.SupportingKinds())
+	for _, other := range manifest.Unlist(file.documents) {
+		if kind := manifest.Kind(other); !slices.Contains(manifest.SupportingKinds(), kind) && !slices.Contains(templateKinds, kind) {
+			l.Warnings = append(l.Warnings, fmt.Sprintf("%s: the kind %q is passed over, as scheduling does not read it", other.Position(), kind))
+		}
+	}
 	if file.ok && len(manifests) == 0 {
 		entry.Key("file").Problemf("%s holds no object that bears on scheduling: %s", name, yamldoc.Suggest("", manifest.SupportingKinds()))
 	}
@@ -58,6 +66,14 @@ func markInert(owner metav1.Object) {
 	}
 	annotations[apiext.InertAnnotation] = "true"
 	owner.SetAnnotations(annotations)
+}
+
+// Stored returns a template's pod as the API server would store it.
+func (p *Profile) Stored(template string) *corev1.Pod {
+	pod := p.Templates[template].DeepCopy()
+	_ = apidefaults.Priority(pod, objectsOf[*schedulingv1.PriorityClass](p)) // Loading has reported any error.
+	apidefaults.Pod(pod)
+	return pod
 }
 
 func objectsOf[T apikinds.Object](p *Profile) iter.Seq[T] {

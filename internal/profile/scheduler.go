@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/podstorm/podstorm/engine/plugins"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -92,8 +93,12 @@ func (l *loader) checkAgainstWorkloads() {
 			served = append(served, profile.SchedulerName)
 		}
 		for i, workload := range l.Workloads {
-			if wanted := l.schedulerNameOf(workload); !slices.Contains(served, wanted) {
-				l.root.Key("workloads").Index(i).Problemf("its pods have the schedulerName %s, for which the configuration %s has no profile: %s",
+			at, wanted := l.root.Key("workloads").Index(i), l.schedulerNameOf(workload)
+			if len(l.Templates[workload.Template].Spec.SchedulingGates) > 0 && slices.Contains(settings.Unchecked(wanted).Filters, plugins.SchedulingGates) {
+				at.Problemf("its pods have gates, but the configuration %s has SchedulingGates off, so every binding would be refused: change one of them", name)
+			}
+			if !slices.Contains(served, wanted) {
+				at.Problemf("its pods have the schedulerName %s, for which the configuration %s has no profile: %s",
 					wanted, cmp.Or(name, defaultConfig), yamldoc.Suggest(wanted, served))
 			}
 		}

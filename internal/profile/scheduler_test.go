@@ -45,6 +45,13 @@ func TestEveryConfigurationMustServeEveryWorkload(t *testing.T) {
 	}
 }
 
+func TestGatedPodsNeedTheGatesPlugin(t *testing.T) {
+	text := with(podSpec("schedulingGates: [{name: a}]"), "scheduler: {configs: {a: {profiles: [{plugins: {preEnqueue: {disabled: [{name: SchedulingGates}]}}}]}}}")
+	if _, err := loadText(text, Overrides{}); err == nil || !strings.Contains(err.Error(), "has SchedulingGates off") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOneFileGivesATemplateAndItsObjects(t *testing.T) {
 	p, err := loadFiles(t, map[string]string{
 		"p.yaml": with("templates: {web: {file: all.yaml}}", "objects: [{file: all.yaml}]"),
@@ -55,6 +62,9 @@ func TestOneFileGivesATemplateAndItsObjects(t *testing.T) {
 {kind: Pod, spec: {priorityClassName: high, containers: [{name: c, image: i}]}}`,
 	}, Overrides{})
 	if err != nil || len(p.Objects) != 1 || p.Objects[0].GetName() != "high" || p.Objects[0].GetResourceVersion() != "" {
-		t.Errorf("got %+v, %v", p, err)
+		t.Fatalf("got %+v, %v", p, err)
+	}
+	if len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], `all.yaml:1:1: the kind "ConfigMap"`) {
+		t.Errorf("warnings %q", p.Warnings)
 	}
 }

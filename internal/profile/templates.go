@@ -44,7 +44,7 @@ func (l *loader) templateNames() []string { return slices.Sorted(maps.Keys(l.Tem
 func (l *loader) podOf(name string, entry, at yamldoc.Value) *corev1.Pod {
 	kind := manifest.Kind(at)
 	if !slices.Contains(templateKinds, kind) {
-		oneOf(at.Key("kind"), "template kind", kind, templateKinds)
+		manifest.RefuseKind(at, templateKinds)
 		return nil
 	}
 	workload := manifest.ReadWorkload(at)

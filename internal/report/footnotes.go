@@ -117,7 +117,10 @@ func warningNotes(s result.Setting) []string {
 		}
 	}
 	if s.Preempted > 0 {
-		notes = append(notes, "Evicted by preemption: "+human.Plural(s.Preempted, "pod")+".")
+		notes = append(notes, "Evicted by preemption, any warm-up included: "+human.Plural(s.Preempted, "pod")+".")
+	}
+	if s.Retries > 0 {
+		notes = append(notes, "Examined and cycle cover only the attempt that placed a pod. They leave out "+human.Plural(s.Retries, "earlier attempt")+", which is where preemption does its work.")
 	}
 	if s.Conflicts > 0 {
 		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")

@@ -16,6 +16,7 @@ func (s *Setting) add(cell Cell) {
 	s.Saturated = s.Saturated || cell.Saturated
 	s.Conflicts += cell.Conflicts
 	s.Preempted += cell.Preempted
+	s.Retries += cell.Retries
 	s.Pods.Offered += cell.Pods.Offered
 	s.Pods.Bound += cell.Pods.Bound
 	s.Pods.Unschedulable += cell.Pods.Unschedulable

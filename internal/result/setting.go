@@ -22,11 +22,12 @@ type Setting struct {
 
 	// Saturated is true if any repeat was.
 	Saturated bool
-	// Pods, Waiting, Conflicts and Preempted are totals.
+	// Pods, Waiting, Conflicts, Preempted and Retries are totals.
 	Pods      Pods
 	Waiting   []Waiting
 	Conflicts int
 	Preempted int
+	Retries   int
 	// PodsPerSecond is the median.
 	PodsPerSecond      float64
 	PodsPerSecondRange Range
@@ -64,7 +65,7 @@ func (s Setting) CycleMs() (mean float64, known bool) {
 // which is why it answers only where there were none.
 func (s Setting) CyclesLeftRoom() bool {
 	mean, known := s.CycleMs()
-	failures := s.Pods.Bound < s.Pods.Offered || slices.ContainsFunc(s.Valid, func(c Cell) bool { return c.Retries > 0 })
+	failures := s.Pods.Bound < s.Pods.Offered || s.Retries > 0
 	return known && s.Rate == sweep.Max && !failures && mean/1000*s.PodsPerSecond < 0.5
 }
 

@@ -4,10 +4,13 @@ import (
 	"context"
 	"iter"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 // audit judges the cell by what etcd holds, without asking fakeapi.
@@ -49,7 +52,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
-	if c.Profile.Scheduler.Events && c.cell.Events < c.cell.Pods.Bound*9/10 {
+	if c.Profile.Scheduler.Events && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
 	if report.Violations > 0 {
@@ -70,9 +73,14 @@ func observed(history iter.Seq2[journal.Change, error], observers ...func(journa
 	}
 }
 
+var eventReason = protofield.In[corev1.Event]("reason")
+
 func (c *cellRun) countEvent(change journal.Change) {
 	if change.Op == journal.Created && change.Key.Resource() == "events" {
 		c.cell.Events++
+		if string(eventReason.Bytes(change.Object)) == "Scheduled" {
+			c.scheduledEvents++
+		}
 	}
 }
 

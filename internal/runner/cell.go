@@ -35,6 +35,8 @@ type cellRun struct {
 	cell     result.Cell
 	// watchedTo is the version at which the ledger's watch ended.
 	watchedTo uint64
+	// scheduledEvents counts the stored events that tell of a binding.
+	scheduledEvents int
 	// paused is how long loadgen did not run during the storm.
 	paused time.Duration
 	// abort ends the cell early, for a reason that makes it invalid.
@@ -162,9 +164,8 @@ func (c *cellRun) play(cell context.Context) error {
 	if c.onStorm != nil {
 		c.onStorm(c.topology)
 	}
-	err = load.Play(ctx, pods.Warmup(), pods.Len())
-	c.topology.monitor.StopCPU()
-	if err != nil {
+	defer c.topology.monitor.StopCPU()
+	if err := load.Play(ctx, pods.Warmup(), pods.Len()); err != nil {
 		return err
 	}
 	return c.settle(ctx)

@@ -78,7 +78,8 @@ func (c *cellRun) settle(ctx context.Context) error {
 	const quiet = time.Second
 	for before := (measure.Tally{}); ; {
 		tally := c.ledger.Tally()
-		if tally.Unschedulable == 0 || tally == before {
+		// A pod that has preempted others is in flight again.
+		if tally.InFlight() == 0 && (tally.Unschedulable == 0 || tally == before) {
 			return nil
 		}
 		before = tally

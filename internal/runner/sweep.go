@@ -111,6 +111,9 @@ func describePoint(p sweep.Point) string {
 		rate = p.Rate.String() + " pods/s"
 	}
 	text := fmt.Sprintf("%d nodes, %s, %s", p.Nodes, percentage, rate)
+	if p.Config != "" {
+		text += ", " + p.Config
+	}
 	if p.Repeat > 0 {
 		text += fmt.Sprintf(", repeat %d", p.Repeat+1)
 	}

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/profile"
 )
 
@@ -35,18 +34,12 @@ func place(p *profile.Profile, free *room) ([][]int, error) {
 				continue
 			}
 			var err error
-			if hosts[i], err = pl.place(placement, asStored(p.Templates[placement.Template])); err != nil {
+			if hosts[i], err = pl.place(placement, p.Stored(placement.Template)); err != nil {
 				problems = append(problems, fmt.Errorf("%s: cluster.placed[%d]: at %d nodes, %w", placement.Position, i, c.size, err))
 			}
 		}
 	}
 	return hosts, errors.Join(problems...)
-}
-
-func asStored(template *corev1.Pod) *corev1.Pod {
-	pod := template.DeepCopy()
-	apidefaults.Pod(pod)
-	return pod
 }
 
 func (pl *placer) place(placement profile.Placement, pod *corev1.Pod) ([]int, error) {

@@ -196,3 +196,25 @@ func TestASeedsLoadNeverChanges(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func asStored(template *corev1.Pod) *corev1.Pod {
+	pod := template.DeepCopy()
+	apidefaults.Pod(pod)
+	return pod
+}
+
+func TestOnlyPodsThatCannotBePreemptedCountAsTakingRoom(t *testing.T) {
+	for value, wantShortfall := range map[int]bool{-10: false, 0: true, 10: true} {
+		p := loadWhole(t, fmt.Sprintf(`
+cluster: {pools: [{nodes: 1}], placed: [{template: old, perNode: 1}]}
+objects: [{kind: PriorityClass, metadata: {name: old}, value: %d}]
+templates:
+  old: {kind: Pod, spec: {priorityClassName: old, containers: &whole [{name: c, image: i, resources: {requests: {cpu: 4}}}]}}
+  new: {kind: Pod, spec: {containers: *whole}}
+workloads: [{template: new}]
+load: {pods: 1}`, value))
+		if got := Shortfalls(p); (got != nil) != wantShortfall {
+			t.Errorf("beside a pod of priority %d: %q", value, got)
+		}
+	}
+}

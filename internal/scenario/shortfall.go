@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -21,17 +22,29 @@ func Shortfalls(p *profile.Profile) (shortfalls []string) {
 	}
 	for _, nodes := range p.Sweep.Nodes {
 		free := newRoom(newCluster(p.Cluster.Pools, nodes))
-		// A pod with a priority class may evict the placed ones.
-		if !slices.ContainsFunc(p.Workloads, func(w profile.Workload) bool { return p.Templates[w.Template].Spec.PriorityClassName != "" }) {
-			if _, err := place(p, free); err != nil {
-				continue
-			}
+		if _, err := place(withoutEvictable(p), free); err != nil {
+			continue
 		}
 		for _, shortfall := range free.shortfalls(p, int64(pods)) {
 			shortfalls = append(shortfalls, fmt.Sprintf("at %d nodes, %s", nodes, shortfall))
 		}
 	}
 	return shortfalls
+}
+
+// withoutEvictable leaves out the placed pods that some workload may preempt.
+func withoutEvictable(p *profile.Profile) *profile.Profile {
+	highest := int32(math.MinInt32)
+	for _, workload := range p.Workloads {
+		if spec := p.Stored(workload.Template).Spec; *spec.PreemptionPolicy != corev1.PreemptNever {
+			highest = max(highest, *spec.Priority)
+		}
+	}
+	kept := *p
+	kept.Cluster.Placed = slices.DeleteFunc(slices.Clone(p.Cluster.Placed), func(placed profile.Placement) bool {
+		return *p.Stored(placed.Template).Spec.Priority < highest
+	})
+	return &kept
 }
 
 func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) {
@@ -44,7 +57,7 @@ func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) 
 		if workload.Expect == profile.Wait {
 			continue
 		}
-		pod, count := asStored(p.Templates[workload.Template]), pods*int64(workload.Weight)/totalWeight
+		pod, count := p.Stored(workload.Template), pods*int64(workload.Weight)/totalWeight
 		if why := r.tooLittleFor(pod, max(1, count)); why != "" {
 			shortfalls = append(shortfalls, fmt.Sprintf("workload %s %s", workload.Name, why))
 			continue

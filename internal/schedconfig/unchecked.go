@@ -30,6 +30,10 @@ func uncheckedBy(known catalog, chosen lineup, fit configv1.NodeResourcesFitArgs
 			}
 		}
 	}
+	// Without its PreBind, nothing binds the claims that its filter has promised.
+	if chosen.runs(plugins.VolumeBinding, engine.Filter) && !chosen.runs(plugins.VolumeBinding, engine.PreBind) {
+		u.Filters = append(u.Filters, plugins.VolumeBinding)
+	}
 	u.IgnoredResources = slices.DeleteFunc(slices.Clone(fit.IgnoredResources), func(name string) bool { return !ignorable(name) })
 	u.IgnoredResourceGroups = slices.DeleteFunc(slices.Clone(fit.IgnoredResourceGroups), func(group string) bool { return !ignorable(group + "/") })
 	return u

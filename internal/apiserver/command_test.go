@@ -86,7 +86,7 @@ func TestKubectlAcrossARestart(t *testing.T) {
 	}
 	stop := serve(t, dir)
 	kubectl("get namespaces", "", "kube-system")
-	kubectl("apply --validate=false -f -", "apiVersion: v1\nkind: Node\nmetadata: {name: node-0}", "node/node-0 created")
+	kubectl("apply -f -", "apiVersion: v1\nkind: Node\nmetadata: {name: node-0}", "node/node-0 created")
 	kubectl("cordon node-0", "", "node/node-0 cordoned")
 	kubectl("run web --image pause", "", "pod/web created")
 	kubectl("create --raw /api/v1/namespaces/default/pods/web/binding -f -", `{"metadata":{"name":"web"},"target":{"name":"node-0"}}`, "Success")

@@ -45,35 +45,49 @@ func (c call) readInto(into message, kind string) error {
 	if err != nil {
 		return err
 	}
-	return decode(mediaType, body, into, kind)
-}
-
-func decode(mediaType string, body []byte, into message, kind string) (err error) {
-	var found string
-	switch mediaType {
-	case protobufType:
-		found, err = decodeProtobuf(body, into, kind)
-	case yamlType:
-		if body, err = yaml.YAMLToJSON(body); err == nil {
-			found, err = decodeJSON(body, into)
-		}
-	case jsonType, "":
-		found, err = decodeJSON(body, into)
-	default:
-		return unsupportedMediaType(jsonType + ", " + yamlType + ", " + protobufType)
-	}
-	if found != "" && found != kind {
-		return apierrors.NewBadRequest(fmt.Sprintf("the body is a %s, and this URL takes a %s", found, kind))
-	}
+	found, err := decode(mediaType, body, into, kind)
 	if err != nil {
-		return apierrors.NewBadRequest(fmt.Sprintf("the body cannot be handled as a %s: %v", kind, err))
+		return err
+	}
+	if err := c.validation.judge(found, c.w.Header()); err != nil {
+		return apierrors.NewBadRequest(fmt.Sprintf("%s in version \"v1\" cannot be handled as a %[1]s: %v", kind, err))
 	}
 	return nil
 }
 
-func decodeJSON(body []byte, into message) (kind string, err error) {
-	err = kjson.UnmarshalCaseSensitivePreserveInts(body, into)
-	return into.GetObjectKind().GroupVersionKind().Kind, err
+func decode(mediaType string, body []byte, into message, kind string) (found strays, err error) {
+	var named string
+	switch mediaType {
+	case protobufType:
+		named, err = decodeProtobuf(body, into, kind)
+	case yamlType:
+		found, err = decodeYAML(body, into)
+		named = into.GetObjectKind().GroupVersionKind().Kind
+	case jsonType, "":
+		found, err = kjson.UnmarshalStrict(body, into)
+		named = into.GetObjectKind().GroupVersionKind().Kind
+	default:
+		return nil, unsupportedMediaType(jsonType + ", " + yamlType + ", " + protobufType)
+	}
+	if named != "" && named != kind {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is a %s, and this URL takes a %s", named, kind))
+	}
+	if err != nil {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body cannot be handled as a %s: %v", kind, err))
+	}
+	return found, nil
+}
+
+func decodeYAML(body []byte, into message) (found strays, err error) {
+	converted, repeated := yaml.YAMLToJSONStrict(body)
+	if repeated != nil {
+		if converted, err = yaml.YAMLToJSON(body); err != nil {
+			return nil, err
+		}
+		found = strays{repeated}
+	}
+	unknown, err := kjson.UnmarshalStrict(converted, into)
+	return append(found, unknown...), err
 }
 
 func decodeProtobuf(body []byte, into message, want string) (kind string, err error) {

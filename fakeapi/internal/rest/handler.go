@@ -29,6 +29,7 @@ func New(r *registry.Registry, token string) http.Handler {
 	h.route(apiext.BatchPath, nil, verbs{http.MethodPost: h.bindBatch})
 	h.route(apiext.EventBatchPath, nil, verbs{http.MethodPost: h.createEventBatch})
 	h.routeDiscovery()
+	h.routeOpenAPI()
 	h.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, statusError(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource"))
 	})
@@ -53,9 +54,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type call struct {
 	*http.Request
 	registry.Ref
-	w      http.ResponseWriter
-	format format
-	dryRun bool
+	w          http.ResponseWriter
+	format     format
+	dryRun     bool
+	validation fieldValidation
 }
 
 // verbs maps HTTP methods to their handlers, which return an error only before they have answered.
@@ -78,17 +80,20 @@ func (v verbs) serve(w http.ResponseWriter, r *http.Request, resource *registry.
 	if c.format, err = negotiate(r.Header.Get("Accept")); err != nil {
 		return err
 	}
-	if c.dryRun, err = isDryRun(r.URL.Query()["dryRun"]); err != nil {
+	parameters := r.URL.Query()
+	if c.validation, err = parseFieldValidation(parameters.Get("fieldValidation")); err != nil {
+		return err
+	}
+	if c.dryRun, err = isDryRun(parameters["dryRun"]); err != nil {
 		return err
 	}
 	return verb(c)
 }
 
 func (h *handler) routeResource(resource *registry.Resource) {
-	collection := groupPath(resource.GroupVersion) + "/" + resource.Plural
+	collection := collectionPath(resource)
 	if resource.Namespaced {
-		h.route(collection, resource, verbs{http.MethodGet: h.listOrWatch})
-		collection = groupPath(resource.GroupVersion) + "/namespaces/{namespace}/" + resource.Plural
+		h.route(groupPath(resource.GroupVersion)+"/"+resource.Plural, resource, verbs{http.MethodGet: h.listOrWatch})
 	}
 	h.route(collection, resource, verbs{http.MethodGet: h.listOrWatch, http.MethodPost: h.create})
 	item := collection + "/{name}"
@@ -99,6 +104,13 @@ func (h *handler) routeResource(resource *registry.Resource) {
 	for _, action := range resource.Actions {
 		h.route(item+"/"+action.Name, resource, verbs{http.MethodPost: h.act(action)})
 	}
+}
+
+func collectionPath(resource *registry.Resource) string {
+	if resource.Namespaced {
+		return groupPath(resource.GroupVersion) + "/namespaces/{namespace}/" + resource.Plural
+	}
+	return groupPath(resource.GroupVersion) + "/" + resource.Plural
 }
 
 func groupPath(gv schema.GroupVersion) string {

@@ -66,7 +66,7 @@ func (h *handler) delete(c call) error {
 	}
 	var options metav1.DeleteOptions
 	if len(body) > 0 {
-		if err := decode(mediaType, body, &options, "DeleteOptions"); err != nil {
+		if _, err := decode(mediaType, body, &options, "DeleteOptions"); err != nil {
 			return err
 		}
 	}

@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
@@ -35,6 +39,13 @@ var patchers = map[types.PatchType]patcher{
 	},
 }
 
+// repeatedFields finds what applying the patch would hide. A malformed patch is refused when it is applied.
+func repeatedFields(patch []byte) strays {
+	var anything any
+	found, _ := kjson.UnmarshalStrict(patch, &anything, kjson.DisallowDuplicateFields)
+	return found
+}
+
 func (h *handler) patch(status bool) func(call) error {
 	return func(c call) error {
 		mediaType, patch, err := c.readBody()
@@ -45,6 +56,7 @@ func (h *handler) patch(status bool) func(call) error {
 		if patchJSON == nil {
 			return unsupportedMediaType(fmt.Sprintf("%s, %s, %s", types.JSONPatchType, types.MergePatchType, types.StrategicMergePatchType))
 		}
+		repeated := repeatedFields(patch)
 		apply := func(current registry.Object) (registry.Object, error) {
 			original, err := json.Marshal(current)
 			if err != nil {
@@ -55,7 +67,14 @@ func (h *handler) patch(status bool) func(call) error {
 				return nil, apierrors.NewBadRequest("the patch cannot be applied: " + err.Error())
 			}
 			updated := c.Resource.New()
-			return updated, decode(jsonType, patched, updated, c.Resource.Kind)
+			unknown, err := decode(jsonType, patched, updated, c.Resource.Kind)
+			if err != nil {
+				return nil, err
+			}
+			if err := c.validation.judge(slices.Concat(repeated, unknown), c.w.Header()); err != nil {
+				return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error())})
+			}
+			return updated, nil
 		}
 		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun}))
 	}

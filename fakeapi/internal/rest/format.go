@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -32,20 +33,22 @@ type format interface {
 	event(out []byte, resource *registry.Resource, event registry.Event) ([]byte, error)
 	errorEvent(out []byte, status metav1.Status) ([]byte, error)
 	// A list is its start, an item for each of items, and its end.
-	listStart(out []byte, resource *registry.Resource, items []store.Item, version string) ([]byte, error)
+	listStart(out []byte, resource *registry.Resource, items []store.Item, listMeta metav1.ListMeta) ([]byte, error)
 	listItem(out []byte, resource *registry.Resource, stored []byte, first bool) ([]byte, error)
 	listEnd(out []byte) []byte
 }
 
-// negotiate picks the first acceptable format. Requests for other views of an
-// object ("as=Table") are passed over; clients list a plain one after them.
-func negotiate(accept string) (format, error) {
+// negotiate picks the first acceptable format. Requests for any view of an object
+// but a Table in JSON are passed over; clients list a plain one after them.
+func negotiate(accept string, parameters url.Values) (format, error) {
 	if accept == "" {
 		return jsonFormat{}, nil
 	}
 	for choice := range strings.SplitSeq(accept, ",") {
 		mediaType, params, err := mime.ParseMediaType(choice)
 		switch {
+		case mediaType == jsonType && params["as"] == tableType.Kind && params["g"] == metav1.GroupName && params["v"] == "v1":
+			return newTableFormat(parameters.Get("includeObject"))
 		case err != nil || params["as"] != "":
 		case mediaType == protobufType:
 			return protobufFormat{}, nil
@@ -80,8 +83,14 @@ func (jsonFormat) errorEvent(out []byte, status metav1.Status) ([]byte, error) {
 	return append(out, "}\n"...), err
 }
 
-func (jsonFormat) listStart(out []byte, resource *registry.Resource, _ []store.Item, version string) ([]byte, error) {
-	return fmt.Appendf(out, `{"kind":"%sList","apiVersion":%q,"metadata":{"resourceVersion":%q},"items":[`, resource.Kind, resource.GroupVersion, version), nil
+func (jsonFormat) listStart(out []byte, resource *registry.Resource, _ []store.Item, listMeta metav1.ListMeta) ([]byte, error) {
+	out, err := appendListMeta(out, metav1.TypeMeta{Kind: resource.Kind + "List", APIVersion: resource.GroupVersion.String()}, listMeta)
+	return append(out, `,"items":[`...), err
+}
+
+// appendListMeta opens a list in JSON, up to the end of its metadata.
+func appendListMeta(out []byte, listType metav1.TypeMeta, listMeta metav1.ListMeta) ([]byte, error) {
+	return appendJSON(fmt.Appendf(out, `{"kind":%q,"apiVersion":%q,"metadata":`, listType.Kind, listType.APIVersion), listMeta)
 }
 
 func (jsonFormat) listItem(out []byte, resource *registry.Resource, stored []byte, first bool) ([]byte, error) {
@@ -123,8 +132,8 @@ func (protobufFormat) errorEvent(out []byte, status metav1.Status) ([]byte, erro
 	return appendFrame(out, watch.Error, status.APIVersion, status.Kind, data), err
 }
 
-func (protobufFormat) listStart(out []byte, resource *registry.Resource, items []store.Item, version string) ([]byte, error) {
-	meta, err := (&metav1.ListMeta{ResourceVersion: version}).Marshal()
+func (protobufFormat) listStart(out []byte, resource *registry.Resource, items []store.Item, listMeta metav1.ListMeta) ([]byte, error) {
+	meta, err := listMeta.Marshal()
 	size := fieldSize(len(meta))
 	for _, item := range items {
 		size += fieldSize(len(item.Object))

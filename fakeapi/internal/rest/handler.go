@@ -77,10 +77,10 @@ func (v verbs) serve(w http.ResponseWriter, r *http.Request, resource *registry.
 		return statusError(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "the server does not allow this method on the requested resource")
 	}
 	c := call{Request: r, w: w, Ref: registry.Ref{Resource: resource, Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}}
-	if c.format, err = negotiate(r.Header.Get("Accept")); err != nil {
+	parameters := r.URL.Query()
+	if c.format, err = negotiate(r.Header.Get("Accept"), parameters); err != nil {
 		return err
 	}
-	parameters := r.URL.Query()
 	if c.validation, err = parseFieldValidation(parameters.Get("fieldValidation")); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (h *handler) list(c call, q query) error {
 		return apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", q.version, version))
 	}
 	out := newStream(c, c.format.contentType())
-	out.add(c.format.listStart(out.pending, c.Resource, items, strconv.FormatUint(version, 10)))
+	out.add(c.format.listStart(out.pending, c.Resource, items, metav1.ListMeta{ResourceVersion: strconv.FormatUint(version, 10)}))
 	for i := 0; i < len(items) && out.err == nil; i++ {
 		out.add(c.format.listItem(out.pending, c.Resource, items[i].Object, i == 0))
 	}

@@ -43,6 +43,7 @@ scheduler:
     packing:
       apiVersion: kubescheduler.config.k8s.io/v1
       kind: KubeSchedulerConfiguration
+      clientConnection: {qps: -1} # kube-scheduler keeps a configuration's limit, which is 50 if unset
       profiles:
         - pluginConfig:
             - name: NodeResourcesFit

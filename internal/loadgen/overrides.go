@@ -14,11 +14,6 @@ import (
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-// refusedFlags are known, so that a script that uses one learns why it cannot.
-var refusedFlags = []struct{ name, why string }{
-	{"scheduler-binary", "this version runs " + sweep.Schedworker + " only"},
-}
-
 // bindOverrides adds the flags that replace a profile's settings. The function
 // that it returns reads them: with an error, it still gives those that it could.
 //
@@ -31,13 +26,10 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 	flags.StringSlice("percentage", nil, "`values` of percentageOfNodesToScore to sweep, such as 0,5,100 (0 is the adaptive default)")
 	flags.StringSlice("rate", nil, "arrival `rates` to sweep, in pods a second or max, such as 1000,max")
 	flags.StringSlice("workers", nil, "`numbers` of scheduler workers to sweep (this version: 1)")
-	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep (this version: "+sweep.Schedworker+")")
+	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep ("+sweep.Schedworker+", "+sweep.KubeScheduler+")")
 	flags.StringSlice("config", nil, "KubeSchedulerConfiguration `files` to sweep; the word default stands for none")
 	events := flags.Bool("events", false, "have the scheduler write events; replaces scheduler.events")
-	for _, refused := range refusedFlags {
-		flags.String(refused.name, "", refused.why)
-		flags.Lookup(refused.name).Hidden = true
-	}
+	flags.StringSlice("scheduler-binary", nil, "`paths` of kube-scheduler builds to sweep, in place of the one on PATH")
 
 	return func() (profile.Overrides, error) {
 		r := &flagReader{flags: flags}
@@ -50,15 +42,11 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 			Rates:       readList(r, "rate", sweep.ParseRate),
 			Workers:     readList(r, "workers", parseWhole),
 			Schedulers:  readList(r, "scheduler", asText),
+			Binaries:    readList(r, "scheduler-binary", asText),
 			Configs:     readList(r, "config", asText),
 		}
 		if flags.Changed("events") {
 			overrides.Events = events
-		}
-		for _, refused := range refusedFlags {
-			if flags.Changed(refused.name) {
-				r.problems = append(r.problems, fmt.Errorf("--%s is not supported: %s", refused.name, refused.why))
-			}
 		}
 		return overrides, errors.Join(r.problems...)
 	}

@@ -16,9 +16,8 @@ func TestBadOverridesAreAllNamed(t *testing.T) {
 		{"--percentage=", "--percentage: has 0 values"},
 		{"--rate=0", `--rate: "0" is not a rate`},
 		{"--workers=1,4", "--workers: 4 is not supported"},
-		{"--scheduler=kube-scheduler", `--scheduler: "kube-scheduler" is not supported`},
+		{"--scheduler=volcano", `--scheduler: there is no scheduler "volcano"`},
 		{"--config=a.yaml", "--config: a.yaml: no such file"},
-		{"--scheduler-binary=a", "--scheduler-binary is not supported"},
 	}
 	args := []string{"check", "basic"}
 	for _, c := range cases {

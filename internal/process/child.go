@@ -39,18 +39,21 @@ func spawn(name string, attributes *syscall.SysProcAttr) (*Child, error) {
 	}
 	defer childStdout.Close()
 
-	child := &Child{name: name, stdout: stdout, done: make(chan struct{})}
-	started := make(chan error)
-	go child.run(&exec.Cmd{
-		Path:        binary,
-		Args:        []string{os.Args[0], roleCommand, name},
-		Stdout:      childStdout,
-		Stderr:      &child.log,
-		SysProcAttr: attributes,
-		WaitDelay:   logDrainLimit,
-	}, started)
-	if err := <-started; err != nil {
+	child, err := launch(name, &exec.Cmd{Path: binary, Args: []string{os.Args[0], roleCommand, name}, Stdout: childStdout}, attributes)
+	if err != nil {
 		stdout.Close()
+		return nil, err
+	}
+	child.stdout = stdout
+	return child, nil
+}
+
+func launch(name string, cmd *exec.Cmd, attributes *syscall.SysProcAttr) (*Child, error) {
+	child := &Child{name: name, stdout: io.NopCloser(nil), done: make(chan struct{})}
+	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = &child.log, attributes, logDrainLimit
+	started := make(chan error)
+	go child.run(cmd, started)
+	if err := <-started; err != nil {
 		return nil, err
 	}
 	return child, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"sync"
 	"syscall"
@@ -67,15 +68,25 @@ func (g *Group) Close() error {
 	return os.RemoveAll(g.dir)
 }
 
-// start returns a child that the janitor knows of. Should we die before it
-// does, the child finds its stdin closed and never runs its role.
+// Exec starts another program as a child, with its stderr as its log.
+func (g *Group) Exec(name string, cmd *exec.Cmd) (*Child, error) {
+	return g.add(func() (*Child, error) { return launch(name, cmd, childAttributes()) })
+}
+
+// start runs a role. Should we die before the janitor knows of it, the child
+// finds its stdin closed and never runs.
 func (g *Group) start(name string) (*Child, error) {
+	return g.add(func() (*Child, error) { return spawn(name, childAttributes()) })
+}
+
+// add returns a child that the janitor knows of.
+func (g *Group) add(begin func() (*Child, error)) (*Child, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
 		return nil, errClosed
 	}
-	child, err := spawn(name, childAttributes())
+	child, err := begin()
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func (l *loader) sweep() {
 		l.percentages(at.Key("percentageOfNodesToScore")) * int64(max(1, len(l.Scheduler.Configs))) *
 		axis(l, at.Key("rate"), &axes.Rates, sweep.Max, "--rate", o.Rates, l.checkRate) *
 		axis(l, at.Key("workers"), &axes.Workers, 1, "--workers", o.Workers, checkWorkers) *
-		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, checkScheduler)
+		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, l.checkScheduler)
 	if within(repeats, l.Repeats, 1, maxCells) && cells*int64(l.Repeats) > maxCells {
 		if o.Repeats != nil {
 			at = repeats
@@ -91,11 +91,5 @@ func checkPercentage(at yamldoc.Value, percentage int) { within(at, percentage, 
 func checkWorkers(at yamldoc.Value, workers int) {
 	if workers != 1 {
 		at.Problemf("%d is not supported: this version runs 1 worker", workers)
-	}
-}
-
-func checkScheduler(at yamldoc.Value, name string) {
-	if name != sweep.Schedworker {
-		at.Problemf("%q is not supported: this version runs %s only", name, sweep.Schedworker)
 	}
 }

@@ -25,8 +25,9 @@ type Overrides struct {
 	Rates                       []sweep.Rate
 	Schedulers                  []string
 	// Configs are paths, or the word default.
-	Configs []string
-	Events  *bool
+	Configs  []string
+	Binaries []string
+	Events   *bool
 }
 
 // Summary describes a built-in profile.
@@ -80,8 +81,9 @@ type file struct {
 	Objects   []yamldoc.Value          `json:"objects"`
 	Templates map[string]yamldoc.Value `json:"templates"`
 	Scheduler struct {
-		Events  bool                     `json:"events"`
-		Configs map[string]yamldoc.Value `json:"configs"`
+		Events   bool                     `json:"events"`
+		Configs  map[string]yamldoc.Value `json:"configs"`
+		Binaries map[string]string        `json:"binaries"`
 	} `json:"scheduler"`
 }
 
@@ -112,6 +114,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.placements()
 	l.workloads()
 	l.offer()
+	l.binaries(written.Scheduler.Binaries)
 	l.scheduler(written.Scheduler.Events)
 	l.sweep()
 	if err := report.Err(); err != nil {

@@ -109,7 +109,7 @@ var problemCases = []struct{ line, want string }{
 	{"sweep: {percentageOfNodesToScore: 101}", "give 0 to 100"},
 	{"sweep: {rate: 0}", "is not a rate"},
 	{"sweep: {workers: 2}", "not supported"},
-	{"sweep: {scheduler: kube-scheduler}", "not supported"},
+	{"sweep: {scheduler: kube-sheduler}", `did you mean "kube-scheduler"?`},
 	{"sweep: {nodes: [1, 2]}\nrepeats: 5001", "more than 10000 cells"},
 	{"---\nname: b", "one YAML document"},
 }

@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +20,8 @@ type Scheduler struct {
 	Events bool `json:"events"`
 	// Configs is an axis of the sweep, in the order of its names. Without any, the scheduler has its defaults.
 	Configs configs `json:"configs,omitempty"`
+	// Binaries are builds of kube-scheduler, by their names on the scheduler axis.
+	Binaries map[string]string `json:"binaries,omitempty"`
 }
 
 type configs map[string]*configv1.KubeSchedulerConfiguration
@@ -27,7 +30,7 @@ type configs map[string]*configv1.KubeSchedulerConfiguration
 const defaultConfig = "default"
 
 func (l *loader) scheduler(events bool) {
-	l.Scheduler = Scheduler{Events: events, Configs: configs{}}
+	l.Scheduler.Events, l.Scheduler.Configs = events, configs{}
 	override(l, l.root.At("scheduler.events"), &l.Scheduler.Events, "--events", l.overrides.Events)
 	at := l.root.At("scheduler.configs")
 	if l.overrides.Configs != nil {
@@ -48,9 +51,9 @@ func (l *loader) configsAsWritten(list yamldoc.Value) {
 	for name, entry := range list.Entries() {
 		checkSafeName(entry, name)
 		if path, named := fileNamedBy(entry); named {
-			l.Scheduler.Configs[name] = configIn(entry.Key("file"), path, l.fileBeside(entry.Key("file"), path))
+			l.Scheduler.Configs[name] = l.configIn(entry.Key("file"), path, l.fileBeside(entry.Key("file"), path))
 		} else {
-			l.Scheduler.Configs[name] = schedconfig.DecodeHonoured(entry)
+			l.Scheduler.Configs[name] = l.decodeConfig(entry)
 		}
 	}
 }
@@ -62,14 +65,24 @@ func (l *loader) configsFromFlag(flag yamldoc.Value) {
 			flag.Problemf("two files would both be called %s in the result: rename one", name)
 		}
 		if l.Scheduler.Configs[name] = emptyConfig(); path != defaultConfig {
-			l.Scheduler.Configs[name] = configIn(flag, path, l.parseFile(flag, path, readFile, ""))
+			l.Scheduler.Configs[name] = l.configIn(flag, path, l.parseFile(flag, path, readFile, ""))
 		}
 	}
 }
 
-func configIn(at yamldoc.Value, path string, file parsedFile) *configv1.KubeSchedulerConfiguration {
+func (l *loader) runsEngine() bool { return slices.Contains(l.schedulers(), sweep.Schedworker) }
+
+// decodeConfig leaves it to kube-scheduler to judge a configuration that only it will run.
+func (l *loader) decodeConfig(at yamldoc.Value) *configv1.KubeSchedulerConfiguration {
+	if l.runsEngine() {
+		return schedconfig.DecodeHonoured(at)
+	}
+	return schedconfig.Decode(at)
+}
+
+func (l *loader) configIn(at yamldoc.Value, path string, file parsedFile) *configv1.KubeSchedulerConfiguration {
 	if file.ok && len(file.documents) == 1 {
-		return schedconfig.DecodeHonoured(file.documents[0])
+		return l.decodeConfig(file.documents[0])
 	}
 	if file.ok {
 		at.Problemf("%s has %d YAML documents: give it one KubeSchedulerConfiguration", path, len(file.documents))
@@ -86,7 +99,9 @@ func (l *loader) checkAgainstWorkloads() {
 	for _, name := range names {
 		settings := l.settings(name)
 		for _, warning := range settings.Warnings {
-			l.Warnings = append(l.Warnings, "in the configuration "+name+", "+warning)
+			if l.runsEngine() {
+				l.Warnings = append(l.Warnings, "for schedworker in the configuration "+name+", "+warning)
+			}
 		}
 		var served []string
 		for _, profile := range settings.Profiles {
@@ -128,6 +143,12 @@ func (p *Profile) configuredPercentage(config string) int {
 		}
 	}
 	return 0
+}
+
+// Configures says whether the user has set anything in a cell's configuration.
+func (p *Profile) Configures(point sweep.Point) bool {
+	config := p.Scheduler.Configs[point.Config]
+	return config != nil && !reflect.DeepEqual(config, emptyConfig())
 }
 
 // SchedulerConfig is the configuration of a cell's scheduler. A swept percentage replaces every one in it.

@@ -119,6 +119,9 @@ func warningNotes(s result.Setting) []string {
 	if s.Preempted > 0 {
 		notes = append(notes, "Evicted by preemption, any warm-up included: "+human.Plural(s.Preempted, "pod")+".")
 	}
+	if _, known := reportedCycleMs(s); known {
+		notes = append(notes, "A cycle marked ~ is coarser: the scheduler's own mean, failed attempts included.")
+	}
 	if s.Retries > 0 {
 		notes = append(notes, "Examined and cycle cover only the attempt that placed a pod. They leave out "+human.Plural(s.Retries, "earlier attempt")+", which is where preemption does its work.")
 	}

@@ -75,6 +75,9 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format("2006-01-02 15:04 UTC"), f.Run.Seed, human.Machine(f.Run.Machine)),
 		Alerts:  alerts(f),
 	}
+	for _, binary := range f.Run.Binaries {
+		s.Context += " · " + human.Clean(binary.Scheduler+" "+binary.Version)
+	}
 	if f.Run.Events {
 		s.Context += " · events on"
 	}

@@ -44,6 +44,9 @@ func placeColumns() []settingColumn {
 			if mean, known := s.CycleMs(); known {
 				return human.Latency(mean)
 			}
+			if mean, known := reportedCycleMs(s); known {
+				return "~" + human.Latency(mean)
+			}
 			return absent
 		}),
 		figures("runs", func(s result.Setting) string {
@@ -72,6 +75,17 @@ func latencyColumns() []settingColumn {
 		spread("p99 range", human.Latency, func(s result.Setting) result.Range { return s.P99RangeMs }),
 		latency("max", func(l result.Latency) float64 { return l.Max }),
 	}
+}
+
+// reportedCycleMs is the mean over repeats, if each has it.
+func reportedCycleMs(s result.Setting) (mean float64, known bool) {
+	for _, cell := range s.Valid {
+		if cell.Reported == nil {
+			return 0, false
+		}
+		mean += cell.Reported.CycleMs / float64(len(s.Valid))
+	}
+	return mean, len(s.Valid) > 0
 }
 
 // nodesUsed is the mean, or empty in a result that lacks the figure.

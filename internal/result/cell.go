@@ -23,6 +23,9 @@ type Cell struct {
 	// Findings describes the first violations.
 	Findings  []string `json:"findings,omitempty"`
 	Conflicts int      `json:"conflicts"`
+	// ClientQPS and ClientBurst are the scheduler's limits on its requests, if it had any.
+	ClientQPS   float32 `json:"clientQps,omitempty"`
+	ClientBurst int     `json:"clientBurst,omitempty"`
 	// Events counts those stored by the end of the storm.
 	Events int `json:"events"`
 	// Preempted counts the pods that the scheduler evicted, placed and warm-up ones included.
@@ -35,6 +38,8 @@ type Cell struct {
 	// LatencyMs is nil when no pod was bound or expected to be.
 	LatencyMs *Latency `json:"latencyMs"`
 	Stages    []Stage  `json:"stages,omitempty"`
+	// Reported stands in for the stages that only schedworker stamps.
+	Reported *Reported `json:"reportedBySchedulerMs,omitempty"`
 	// GeneratorLagMs is how late pods were sent. It is nil at rate max.
 	GeneratorLagMs *Latency `json:"generatorLagMs,omitempty"`
 
@@ -108,6 +113,12 @@ type Stage struct {
 	MeanMs    float64 `json:"meanMs"`
 	// Coverage is the share of bound pods, 0 to 1, that had this stage stamped.
 	Coverage float64 `json:"coverage"`
+}
+
+// Reported are means over all attempts, from kube-scheduler's metrics.
+type Reported struct {
+	CycleMs float64 `json:"cycle"`
+	BindMs  float64 `json:"bind"`
 }
 
 // Role is what one process used. CPU covers the measured part of the storm, memory the whole cell.

@@ -22,6 +22,8 @@ type Run struct {
 	// Command is the invocation, with credentials removed.
 	Command  []string `json:"command"`
 	Versions Versions `json:"versions"`
+	// Binaries are the schedulers under test other than schedworker.
+	Binaries []Binary `json:"binaries,omitempty"`
 	Machine  Machine  `json:"machine"`
 	// Planned lists every cell of the sweep; an interrupted run holds fewer.
 	Planned  []sweep.Point `json:"planned"`
@@ -34,6 +36,13 @@ type Versions struct {
 	Go       string `json:"go"`
 	Etcd     string `json:"etcd"`
 	NATS     string `json:"nats"`
+}
+
+// Binary identifies a scheduler's executable.
+type Binary struct {
+	Scheduler string `json:"scheduler"`
+	Version   string `json:"version"`
+	SHA256    string `json:"sha256"`
 }
 
 // Machine is the coordinator's host. Fields that it does not reveal are empty.

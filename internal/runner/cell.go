@@ -12,6 +12,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/generator"
+	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/measure"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
@@ -33,6 +34,8 @@ type cellRun struct {
 	topology *topology
 	ledger   *measure.Ledger
 	cell     result.Cell
+	// kube is nil for schedworker.
+	kube *kubescheduler.Instance
 	// watchedTo is the version at which the ledger's watch ended.
 	watchedTo uint64
 	// scheduledEvents counts the stored events that tell of a binding.
@@ -80,6 +83,7 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 	c.topology.stopWriters()
 	h = c.ledger.Fill(&c.cell)
 	c.warnOfPauses()
+	c.warnOfClientLimit()
 	c.audit(outer, mishap != nil)
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return c.cell, h, outer.Err()
@@ -114,8 +118,7 @@ func (c *cellRun) setUp(ctx context.Context) error {
 	if err := generator.Populate(ctx, t.stream, c.scenario); err != nil {
 		return c.withTrouble(fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err)))
 	}
-	seed := c.Profile.Seed + uint64(c.cell.Repeat)
-	_, err := startChild(ctx, t, workerRole, workerConfig{t.api, c.Profile.SchedulerConfig(c.cell.Point), seed, c.Profile.Scheduler.Events})
+	err := c.startScheduler(ctx)
 	c.cell.SetupSeconds = time.Since(started).Seconds()
 	return err
 }
@@ -160,15 +163,18 @@ func (c *cellRun) play(cell context.Context) error {
 		return err
 	}
 	c.display.Phase("measuring")
+	recordTimings := c.askScheduler(ctx)
 	c.topology.monitor.StartCPU()
 	if c.onStorm != nil {
 		c.onStorm(c.topology)
 	}
-	defer c.topology.monitor.StopCPU()
-	if err := load.Play(ctx, pods.Warmup(), pods.Len()); err != nil {
-		return err
+	if err = load.Play(ctx, pods.Warmup(), pods.Len()); err == nil {
+		err = c.settle(ctx)
 	}
-	return c.settle(ctx)
+	if c.topology.monitor.StopCPU(); err == nil {
+		recordTimings()
+	}
+	return err
 }
 
 func (c *cellRun) recordUsage(report usage.Report) {

@@ -44,8 +44,9 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 	if filesystem := run.Machine.Filesystem; filesystem == "tmpfs" || filesystem == "ramfs" {
 		run.Warnings = append(run.Warnings, "etcd's data is on "+filesystem+", where fsync costs nothing: set TMPDIR to a folder on a disk for figures that include it")
 	}
+	missing := s.findBinaries(ctx, &run)
 	both.Wait()
-	return run, errors.Join(etcdErr, natsErr)
+	return run, errors.Join(missing, etcdErr, natsErr)
 }
 
 func etcdVersion(ctx context.Context, endpoints []string) (string, error) {

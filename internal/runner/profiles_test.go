@@ -14,6 +14,8 @@ import (
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
 // outcome is a cell, and its cluster as the API showed it at the end.
@@ -23,12 +25,26 @@ type outcome struct {
 	nodes map[string]corev1.Node
 }
 
+// onBoth checks each cell of a built-in profile, on schedworker and on the real kube-scheduler.
+func onBoth(t *testing.T, name string, nodes, pods int, check func(*testing.T, outcome)) {
+	for _, scheduler := range []string{sweep.Schedworker, sweep.KubeScheduler} {
+		t.Run(scheduler, func(t *testing.T) {
+			if scheduler == sweep.KubeScheduler {
+				testpeer.Find(t, scheduler)
+			}
+			for _, o := range runBuiltIn(t, scheduler, name, nodes, pods) {
+				check(t, o)
+			}
+		})
+	}
+}
+
 // runBuiltIn shrinks a profile unless nodes is 0, and wants each cell valid, which includes a clean audit.
-func runBuiltIn(t *testing.T, name string, nodes, pods int) (outcomes []outcome) {
+func runBuiltIn(t *testing.T, scheduler, name string, nodes, pods int) (outcomes []outcome) {
 	t.Helper()
-	var shrunk profile.Overrides
+	shrunk := profile.Overrides{Schedulers: []string{scheduler}}
 	if nodes > 0 {
-		shrunk = profile.Overrides{Nodes: []int{nodes}, Pods: &pods}
+		shrunk.Nodes, shrunk.Pods = []int{nodes}, &pods
 	}
 	p, err := profile.Load(name, shrunk)
 	must(t, err)
@@ -90,69 +106,76 @@ func (o outcome) skew(app, nodeLabel string) int {
 }
 
 func TestSpreadKeepsZonesLevelThoughTheyDifferInSize(t *testing.T) {
-	o := runBuiltIn(t, "spread", 4, 100)[0]
-	if o.want(t, 100, 0); o.skew("spread", corev1.LabelTopologyZone) > 5 {
-		t.Errorf("zones hold %v", o.tally("spread", corev1.LabelTopologyZone))
-	}
+	onBoth(t, "spread", 4, 100, func(t *testing.T, o outcome) {
+		if o.want(t, 100, 0); o.skew("spread", corev1.LabelTopologyZone) > 5 {
+			t.Errorf("zones hold %v", o.tally("spread", corev1.LabelTopologyZone))
+		}
+	})
 }
 
 func TestAntiAffinityGivesEachPodANode(t *testing.T) {
-	o := runBuiltIn(t, "anti-affinity", 500, 400)[0]
-	if o.want(t, 400, 0); o.NodesUsed != 400 {
-		t.Errorf("%d nodes used", o.NodesUsed)
-	}
+	onBoth(t, "anti-affinity", 500, 400, func(t *testing.T, o outcome) {
+		if o.want(t, 400, 0); o.NodesUsed != 400 {
+			t.Errorf("%d nodes used", o.NodesUsed)
+		}
+	})
 }
 
 func TestStrictSpreadFillsZonesAndNodesInStep(t *testing.T) {
-	o := runBuiltIn(t, "strict-spread", 300, 1000)[0]
-	o.want(t, 1000, 0)
-	if zones, nodes := o.skew("even", corev1.LabelTopologyZone), o.skew("even", corev1.LabelHostname); zones != 1 || nodes != 1 {
-		t.Errorf("skew %d over zones and %d over nodes", zones, nodes)
-	}
+	onBoth(t, "strict-spread", 300, 1000, func(t *testing.T, o outcome) {
+		o.want(t, 1000, 0)
+		if zones, nodes := o.skew("even", corev1.LabelTopologyZone), o.skew("even", corev1.LabelHostname); zones != 1 || nodes != 1 {
+			t.Errorf("skew %d over zones and %d over nodes", zones, nodes)
+		}
+	})
 }
 
 func TestOnePerNodeLeavesThirtyWaiting(t *testing.T) {
-	o := runBuiltIn(t, "one-per-node", 0, 0)[0]
-	o.want(t, 20, 30)
-	o.wantReason(t, "web", "0/20 nodes are available: 20 node(s) didn't match pod anti-affinity rules.")
+	onBoth(t, "one-per-node", 0, 0, func(t *testing.T, o outcome) {
+		o.want(t, 20, 30)
+		o.wantReason(t, "web", "0/20 nodes are available: 20 node(s) didn't match pod anti-affinity rules.")
+	})
 }
 
 func TestPreemptionEvictsThreeForEachAndSparesTheBudget(t *testing.T) {
-	o := runBuiltIn(t, "preemption", 150, 120)[0]
-	o.want(t, 120, 0)
-	if guarded := o.tally("guarded", corev1.LabelOSStable)["linux"]; o.Preempted != 360 || o.Retries < 120 || guarded != 150 {
-		t.Errorf("%d pods preempted, %d retries and %d guarded pods left", o.Preempted, o.Retries, guarded)
-	}
+	onBoth(t, "preemption", 150, 120, func(t *testing.T, o outcome) {
+		o.want(t, 120, 0)
+		if guarded := o.tally("guarded", corev1.LabelOSStable)["linux"]; o.Preempted != 360 || o.Scheduler == sweep.Schedworker && o.Retries < 120 || guarded != 150 {
+			t.Errorf("%d pods preempted, %d retries and %d guarded pods left", o.Preempted, o.Retries, guarded)
+		}
+	})
 }
 
 func TestBinPackingUsesFewNodes(t *testing.T) {
 	// The pods ask for 425 CPUs, which is 27 nodes.
-	for _, o := range runBuiltIn(t, "bin-packing", 100, 1000) {
+	onBoth(t, "bin-packing", 100, 1000, func(t *testing.T, o outcome) {
 		o.want(t, 1000, 0)
 		if packed := o.NodesUsed <= 29; packed != (o.Config == "packing") || !packed && o.NodesUsed != 100 {
 			t.Errorf("%s uses %d nodes", o.Config, o.NodesUsed)
 		}
-	}
+	})
 }
 
 func TestAKSPoolsRunOutOfPodSlots(t *testing.T) {
-	o := runBuiltIn(t, "aks-pools", 0, 0)[0]
-	o.want(t, 30+2600, 340+30)
-	o.wantReason(t, "web", "100 Too many pods, 3 node(s) had untolerated taint(s).")
-	o.wantReason(t, "oversized", "100 Insufficient cpu")
-	if addons, web := o.tally("addon", "podstorm.io/pool"), o.tally("web", "podstorm.io/pool"); addons["system"] != 30 || web["system"] != 0 {
-		t.Errorf("addons are on %v and web pods on %v", addons, web)
-	}
+	onBoth(t, "aks-pools", 0, 0, func(t *testing.T, o outcome) {
+		o.want(t, 30+2600, 340+30)
+		o.wantReason(t, "web", "100 Too many pods, 3 node(s) had untolerated taint(s).")
+		o.wantReason(t, "oversized", "100 Insufficient cpu")
+		if addons, web := o.tally("addon", "podstorm.io/pool"), o.tally("web", "podstorm.io/pool"); addons["system"] != 30 || web["system"] != 0 {
+			t.Errorf("addons are on %v and web pods on %v", addons, web)
+		}
+	})
 }
 
 func TestMixedPlacesHundredsOfWorkloads(t *testing.T) {
-	o := runBuiltIn(t, "mixed", 500, 3000)[0]
-	o.want(t, 3000, 0)
-	variants := map[string]bool{}
-	for _, pod := range o.pods {
-		variants[pod.Labels["podstorm.io/variant"]] = true
-	}
-	if static, train := o.tally("static", corev1.LabelTopologyZone), o.tally("train", "podstorm.io/pool"); len(variants) < 498 || static["zone-a"] != 90 || train["gpu"] != 90 {
-		t.Errorf("%d variants; static pods in %v and training ones on %v", len(variants), static, train)
-	}
+	onBoth(t, "mixed", 500, 3000, func(t *testing.T, o outcome) {
+		o.want(t, 3000, 0)
+		variants := map[string]bool{}
+		for _, pod := range o.pods {
+			variants[pod.Labels["podstorm.io/variant"]] = true
+		}
+		if static, train := o.tally("static", corev1.LabelTopologyZone), o.tally("train", "podstorm.io/pool"); len(variants) < 498 || static["zone-a"] != 90 || train["gpu"] != 90 {
+			t.Errorf("%d variants; static pods in %v and training ones on %v", len(variants), static, train)
+		}
+	})
 }

@@ -66,10 +66,15 @@ func (a apiAccess) restConfig() *rest.Config {
 	return &rest.Config{Host: a.Host, BearerToken: a.Token, TLSClientConfig: a.TLS, QPS: -1}
 }
 
+const kubeconfigFile = "kubeconfig"
+
 var apiRole = process.Role[apiserver.Config, apiAccess]{
 	Name: "fakeapi",
 	Run: func(ctx context.Context, cfg apiserver.Config, ready func(apiAccess)) error {
 		return apiserver.Run(ctx, cfg, func(server *fakeapi.Server) error {
+			if err := server.WriteKubeconfig(filepath.Join(cfg.DataDir, kubeconfigFile)); err != nil {
+				return err
+			}
 			client := server.RESTConfig()
 			ready(apiAccess{client.Host, client.BearerToken, client.TLSClientConfig})
 			return nil

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/progress"
@@ -35,8 +36,9 @@ type Options struct {
 
 type sweepRun struct {
 	Options
-	group   *process.Group
-	display *progress.Display
+	group    *process.Group
+	display  *progress.Display
+	binaries map[string]kubescheduler.Binary
 	// leftovers are what could not be removed after a cell.
 	leftovers []error
 }
@@ -111,6 +113,9 @@ func describePoint(p sweep.Point) string {
 		rate = p.Rate.String() + " pods/s"
 	}
 	text := fmt.Sprintf("%d nodes, %s, %s", p.Nodes, percentage, rate)
+	if p.Scheduler != sweep.Schedworker {
+		text += ", " + p.Scheduler
+	}
 	if p.Config != "" {
 		text += ", " + p.Config
 	}

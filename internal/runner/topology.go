@@ -22,6 +22,7 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/storm"
+	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/usage"
 )
 
@@ -67,7 +68,7 @@ func (t *topology) startCluster(ctx context.Context) (err error) {
 		return err
 	}
 	t.api, err = startChild(ctx, t, apiRole, apiserver.Config{
-		Options: fakeapi.Options{DataDir: filepath.Join(t.dir, "fakeapi"), Etcd: services.Etcd, EtcdPrefix: string(t.prefix), KeepJournal: true},
+		Options: fakeapi.Options{DataDir: t.apiDir(), Etcd: services.Etcd, EtcdPrefix: string(t.prefix), KeepJournal: true},
 		NATS:    services.NATS,
 		Stream:  name,
 	})
@@ -105,18 +106,28 @@ func startChild[Config, Ready any](ctx context.Context, t *topology, role proces
 	if err != nil {
 		return ready, err
 	}
+	t.adopt(child)
+	return ready, nil
+}
+
+// adopt measures the child, and takes its end for a loss unless stop brought it about.
+func (t *topology) adopt(child *process.Child) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.children[role.Name] = child
-	t.monitor.Watch(role.Name, child.PID())
+	t.children[child.Name()] = child
+	t.monitor.Watch(child.Name(), child.PID())
 	go func() {
 		<-child.Done()
-		if t.child(role.Name) != nil {
+		if t.child(child.Name()) != nil {
 			t.lost(child.Err())
 		}
 	}()
-	return ready, nil
 }
+
+// kubeconfig is where fakeapi writes one.
+func (t *topology) kubeconfig() string { return filepath.Join(t.apiDir(), kubeconfigFile) }
+
+func (t *topology) apiDir() string { return filepath.Join(t.dir, "fakeapi") }
 
 // child is nil for a role that is not meant to be running.
 func (t *topology) child(role string) *process.Child {
@@ -138,7 +149,7 @@ func (t *topology) stop(roles ...string) {
 }
 
 // stopWriters leaves etcd alone with a cluster that no longer changes.
-func (t *topology) stopWriters() { t.stop(workerRole.Name, apiRole.Name) }
+func (t *topology) stopWriters() { t.stop(workerRole.Name, sweep.KubeScheduler, apiRole.Name) }
 
 // close removes the cell, also from services that were given.
 func (t *topology) close() error {

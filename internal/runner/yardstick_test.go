@@ -15,6 +15,8 @@ import (
 	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
 // BenchmarkYardstick runs each yardstick on Podstorm, and then on
@@ -28,7 +30,7 @@ func BenchmarkYardstick(b *testing.B) {
 func yardstick(b *testing.B, name string) {
 	const leastRatio, mostMemoryMiB = 10, 1536
 	for b.Loop() {
-		ours, withEvents := onPodstorm(b, name, false), onPodstorm(b, name, true)
+		ours, withEvents := onPodstorm(b, name, profile.Overrides{}), onPodstorm(b, name, profile.Overrides{Events: new(true)})
 		theirs := onKubernetes(b, name)
 		ratio, memory := ours.PodsPerSecond/theirs.PodsPerSecond, float64(ours.PeakMemoryBytes)/(1<<20)
 		b.ReportMetric(0, "ns/op")
@@ -44,6 +46,26 @@ func yardstick(b *testing.B, name string) {
 	}
 }
 
+// BenchmarkKubeSchedulerOnFakeapi gives kube-scheduler the same work on fakeapi and on kube-apiserver.
+func BenchmarkKubeSchedulerOnFakeapi(b *testing.B) {
+	const leastRatio = 1.5
+	testpeer.Find(b, sweep.KubeScheduler)
+	for b.Loop() {
+		ours := onPodstorm(b, "basic", profile.Overrides{Pods: new(kubernetesPods), Schedulers: []string{sweep.KubeScheduler}})
+		theirs := onKubernetes(b, "basic")
+		ratio := ours.PodsPerSecond / theirs.PodsPerSecond
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(ours.PodsPerSecond, "pods/s")
+		b.ReportMetric(theirs.PodsPerSecond, "kubernetes-pods/s")
+		if b.ReportMetric(ratio, "times"); ratio < leastRatio {
+			b.Errorf("%.2f times as fast, want %v", ratio, leastRatio)
+		}
+	}
+}
+
+// kubernetesPods makes 4,000 with the one that warms up.
+const kubernetesPods = 3999
+
 func must(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {
@@ -51,8 +73,8 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func onPodstorm(b *testing.B, name string, events bool) result.Cell {
-	p, err := profile.Load(name, profile.Overrides{Events: &events})
+func onPodstorm(b *testing.B, name string, overrides profile.Overrides) result.Cell {
+	p, err := profile.Load(name, overrides)
 	must(b, err)
 	dir, err := Run(b.Context(), Options{Profile: p, Out: filepath.Join(b.TempDir(), "out"), Progress: io.Discard})
 	must(b, err)
@@ -68,7 +90,7 @@ func onPodstorm(b *testing.B, name string, events bool) result.Cell {
 // onKubernetes measures with the same ledger. It offers fewer pods, which
 // saves minutes and is no slower, and one more to learn that the scheduler is up.
 func onKubernetes(b *testing.B, name string) result.Cell {
-	p, err := profile.Load(name, profile.Overrides{Pods: new(3999)})
+	p, err := profile.Load(name, profile.Overrides{Pods: new(kubernetesPods)})
 	must(b, err)
 	p.Load.Warmup = 1
 	cell := result.Cell{Point: p.Cells()[0]}

@@ -4,8 +4,11 @@ package sweep
 
 import "fmt"
 
-// Schedworker names Podstorm's own scheduler on the scheduler axis.
-const Schedworker = "schedworker"
+// Names on the scheduler axis: Podstorm's own, and the kube-scheduler on PATH.
+const (
+	Schedworker   = "schedworker"
+	KubeScheduler = "kube-scheduler"
+)
 
 // Point is one cell's place on every axis.
 type Point struct {

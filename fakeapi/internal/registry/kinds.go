@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podstorm/podstorm/internal/apidefaults"
@@ -8,7 +10,7 @@ import (
 )
 
 // Resources lists every kind that is served.
-var Resources = append([]*Resource{nodes, pods, events, coreEvents}, supporting()...)
+var Resources = slices.Concat([]*Resource{nodes, pods, events, coreEvents}, supporting(), passive)
 
 var nodes = &Resource{
 	GroupVersion: corev1.SchemeGroupVersion,

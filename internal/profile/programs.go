@@ -1,0 +1,88 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
+)
+
+// binaries settles which programs the scheduler axis can name. It comes before that axis.
+func (l *loader) binaries(written map[string]string) {
+	l.Scheduler.Binaries = map[string]string{}
+	if l.overrides.Binaries != nil {
+		l.binariesFromFlag(l.overrides.Binaries)
+		return
+	}
+	for name, path := range written {
+		at := l.root.At("scheduler.binaries").Key(name)
+		if checkSafeName(at, name); name == sweep.Schedworker {
+			at.Problemf("that is Podstorm's own scheduler: choose another name")
+		}
+		if strings.Contains(path, "/") && !filepath.IsAbs(path) {
+			path = absolute(filepath.Join(filepath.Dir(at.Position().File), path))
+		}
+		l.Scheduler.Binaries[name] = path
+	}
+}
+
+// binariesFromFlag puts each binary in kube-scheduler's place on the axis, or makes them the axis if it has none.
+func (l *loader) binariesFromFlag(paths []string) {
+	var names []string
+	for i, path := range paths {
+		name := cmp.Or(safeName(filepath.Base(path)), sweep.KubeScheduler)
+		if _, taken := l.Scheduler.Binaries[name]; taken || name == sweep.Schedworker {
+			name = fmt.Sprintf("%.50s-%d", name, i+1)
+		}
+		if strings.Contains(path, "/") {
+			path = absolute(path)
+		}
+		l.Scheduler.Binaries[name], names = path, append(names, name)
+	}
+	axis := l.schedulers()
+	if i := slices.Index(axis, sweep.KubeScheduler); i >= 0 {
+		names = slices.Concat(axis[:i], names, axis[i+1:])
+	} else {
+		names = slices.Concat(l.overrides.Schedulers, names)
+	}
+	l.overrides.Schedulers = names
+}
+
+// absolute lets the saved profile find the program from its own folder.
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path)
+	return cmp.Or(whole, path)
+}
+
+// schedulers is the scheduler axis before its checks.
+func (l *loader) schedulers() []string {
+	switch {
+	case l.overrides.Schedulers != nil:
+		return l.overrides.Schedulers
+	case l.Sweep.Schedulers != nil:
+		return l.Sweep.Schedulers
+	}
+	return []string{sweep.Schedworker}
+}
+
+func (l *loader) checkScheduler(at yamldoc.Value, name string) {
+	known := append(slices.Collect(maps.Keys(l.Scheduler.Binaries)), sweep.Schedworker, sweep.KubeScheduler)
+	slices.Sort(known)
+	oneOf(at, "scheduler", name, slices.Compact(known))
+}
+
+// Programs maps each kube-scheduler on the axis to its path, or to its name on PATH.
+func (p *Profile) Programs() map[string]string {
+	programs := map[string]string{}
+	for _, name := range p.Sweep.Schedulers {
+		if name != sweep.Schedworker {
+			programs[name] = cmp.Or(p.Scheduler.Binaries[name], name)
+		}
+	}
+	return programs
+}

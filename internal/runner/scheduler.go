@@ -1,0 +1,91 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/kubescheduler"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// findBinaries records the run's schedulers, so that a missing one is named before anything starts.
+func (s *sweepRun) findBinaries(ctx context.Context, run *result.Run) error {
+	var problems []error
+	programs := s.Profile.Programs()
+	s.binaries = map[string]kubescheduler.Binary{}
+	for _, name := range slices.Sorted(maps.Keys(programs)) {
+		binary, err := kubescheduler.Find(ctx, programs[name])
+		if s.binaries[name] = binary; err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		run.Binaries = append(run.Binaries, result.Binary{Scheduler: name, Version: binary.Version, SHA256: binary.SHA256})
+		if !binary.Tested() {
+			run.Warnings = append(run.Warnings, fmt.Sprintf("%s is %s, and only %s is tested", name, binary.Version, kubescheduler.TestedRelease))
+		}
+	}
+	if len(programs) > 0 && len(programs) < len(s.Profile.Sweep.Schedulers) && !s.Profile.Scheduler.Events {
+		run.Warnings = append(run.Warnings, "kube-scheduler always writes events, and schedworker here does not: add --events for like work")
+	}
+	return cli.WithCode(cli.BadInput, errors.Join(problems...))
+}
+
+func (c *cellRun) startScheduler(ctx context.Context) error {
+	t, config := c.topology, c.Profile.SchedulerConfig(c.cell.Point)
+	if c.cell.Scheduler == sweep.Schedworker {
+		c.cell.ClientQPS = max(0, config.ClientConnection.QPS)
+		seed := c.Profile.Seed + uint64(c.cell.Repeat)
+		_, err := startChild(ctx, t, workerRole, workerConfig{t.api, config, seed, c.Profile.Scheduler.Events})
+		return err
+	}
+
+	if !c.Profile.Configures(c.cell.Point) {
+		config = kubescheduler.Unhindered(config)
+	}
+	c.cell.ClientQPS, c.cell.ClientBurst = kubescheduler.Limits(config)
+	instance, err := c.binaries[c.cell.Scheduler].Prepare(t.dir, t.kubeconfig(), config)
+	if err != nil {
+		return err
+	}
+	child, err := t.group.Exec(sweep.KubeScheduler, instance.Command)
+	if err != nil {
+		return err
+	}
+	t.adopt(child)
+	c.kube = instance
+	if err := instance.AwaitReady(ctx); err != nil && child.Err() == nil {
+		t.stop(child.Name())
+		return fmt.Errorf("%w, so %w", err, child.Err())
+	}
+	return context.Cause(ctx)
+}
+
+// askScheduler returns a function that records kube-scheduler's own timings of what it has done since.
+func (c *cellRun) askScheduler(ctx context.Context) (record func()) {
+	if c.kube == nil {
+		return func() {}
+	}
+	before, beforeErr := c.kube.Totals(ctx)
+	return func() {
+		after, afterErr := c.kube.Totals(ctx)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			c.cell.Warnings = append(c.cell.Warnings, "the scheduler's own timings are unknown: "+err.Error())
+		} else if cycle, known := after.Cycle.MeanMsSince(before.Cycle); known {
+			bind, _ := after.Bind.MeanMsSince(before.Bind)
+			c.cell.Reported = &result.Reported{CycleMs: cycle, BindMs: bind}
+		}
+	}
+}
+
+// warnOfClientLimit concerns kube-scheduler, which makes a request for each binding.
+func (c *cellRun) warnOfClientLimit() {
+	if qps := float64(c.cell.ClientQPS); c.cell.Scheduler != sweep.Schedworker && qps > 0 && c.cell.Saturated && c.cell.PodsPerSecond > qps/2 {
+		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("the client limit of %v requests a second bounds this rate: clientConnection.qps: -1 lifts it", qps))
+	}
+}

@@ -3,6 +3,7 @@ package fakeapi_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ func getJSON[T any](t *testing.T, config *rest.Config, path, accept string) (ans
 	t.Helper()
 	response := request{line: "GET " + path, accept: accept}.send(t, config)
 	defer response.Body.Close()
-	if response.StatusCode != 200 {
+	if response.StatusCode != http.StatusOK {
 		t.Fatalf("GET %s: %s", path, response.Status)
 	}
 	check(t, json.NewDecoder(response.Body).Decode(&answer))

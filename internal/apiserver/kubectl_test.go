@@ -68,6 +68,7 @@ func TestKubectlAppliesAndValidates(t *testing.T) {
 	k.fails("create -f -", misspelt, unknown)
 	k.fails("create -f -", "apiVersion: v1\nkind: List\nitems: ["+strings.TrimPrefix(misspelt, "---\n")+"]", unknown)
 	k.prints("create --validate=warn -f -", misspelt, "Warning: "+unknown)
+	k.fails("explain pod", "", "not found in OpenAPI schema")
 
 	k.prints("create -f -", "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: high}\nvalue: 9", "^priorityclass.* created\n$")
 	k.prints("apply -f -", "apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Node, metadata: {name: a}}]", "^node/a created\n$")
@@ -117,5 +118,5 @@ func TestKubectlShowsAndEditsACluster(t *testing.T) {
 	k.prints("describe node a", "", `(?s)dedicated=ml:NoSchedule.*default +web .*Allocated resources.*cpu +500m \(25%\)`)
 	k.prints("get nodes -o custom-columns=N:.metadata.name,CPU:.status.allocatable.cpu", "", `^N +CPU\na +2\n$`)
 	k.prints("get pods -A --show-labels --sort-by .spec.nodeName", "", `\ndefault +web .* tier=front\n$`)
-	k.prints("get priorityclasses", "", `^NAME +AGE\nsystem-cluster-critical +\d+s\n`)
+	k.prints("get priorityclasses --chunk-size 1", "", `^NAME +AGE\nsystem-cluster-critical +\d+s\nsystem-node-critical +\d+s\n$`)
 }

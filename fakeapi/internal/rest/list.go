@@ -46,9 +46,6 @@ func parseQuery(c call) (q query, err error) {
 	if problems := optionvalidation.ValidateListOptions(&q.ListOptions, streamingLists); len(problems) > 0 {
 		return q, apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind("ListOptions").GroupKind(), "", problems)
 	}
-	if q.Continue != "" {
-		return q, apierrors.NewBadRequest("continue key is not valid: this server answers every list whole")
-	}
 	if q.ResourceVersion != "" {
 		if q.version, err = strconv.ParseUint(q.ResourceVersion, 10, 64); err != nil {
 			return q, apierrors.NewBadRequest(fmt.Sprintf("invalid resource version %q", q.ResourceVersion))
@@ -59,12 +56,20 @@ func parseQuery(c call) (q query, err error) {
 }
 
 func (h *handler) list(c call, q query) error {
-	items, version := h.registry.List(q.selection)
-	if q.ResourceVersionMatch == metav1.ResourceVersionMatchExact && q.version != version {
-		return apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", q.version, version))
+	part, err := q.part(c.Resource)
+	if err != nil {
+		return err
 	}
+	page, err := h.registry.Page(q.selection, part)
+	if apierrors.IsResourceExpired(err) && q.Continue != "" {
+		return continueExpired(part.After)
+	}
+	if err != nil {
+		return err
+	}
+	items := page.Items
 	out := newStream(c, c.format.contentType())
-	out.add(c.format.listStart(out.pending, c.Resource, items, metav1.ListMeta{ResourceVersion: strconv.FormatUint(version, 10)}))
+	out.add(c.format.listStart(out.pending, c.Resource, items, pageMeta(page)))
 	for i := 0; i < len(items) && out.err == nil; i++ {
 		out.add(c.format.listItem(out.pending, c.Resource, items[i].Object, i == 0))
 	}

@@ -75,6 +75,10 @@ func (t *table) apply(change journal.Change, maxEventBytes int) {
 	}
 }
 
+func (t *table) eventsAfter(version uint64) []Event {
+	return t.events[sort.Search(len(t.events), func(i int) bool { return t.events[i].Version > version }):]
+}
+
 // committed needs either lock.
 func (s *Store) committed(key keyspace.ObjectKey) []byte {
 	if t := s.tables[key.Resource()]; t != nil {
@@ -103,6 +107,8 @@ type Item struct {
 	Object []byte
 }
 
+func byKey(a, b Item) int { return cmp.Compare(a.Key, b.Key) }
+
 // List returns the objects of a resource that match, in key order, as they were at version.
 func (s *Store) List(resource string, match func(keyspace.ObjectKey, []byte) bool) (items []Item, version uint64) {
 	s.view.RLock()
@@ -116,7 +122,7 @@ func (s *Store) List(resource string, match func(keyspace.ObjectKey, []byte) boo
 	s.view.RUnlock()
 
 	items = slices.DeleteFunc(items, func(item Item) bool { return !match(item.Key, item.Object) })
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(a.Key, b.Key) })
+	slices.SortFunc(items, byKey)
 	return items, version
 }
 
@@ -156,8 +162,7 @@ func (c *Cursor) Next(limit int) (events []Event, more <-chan struct{}, err erro
 	if c.version < c.table.since {
 		return nil, nil, ErrExpired
 	}
-	events = c.table.events
-	events = events[sort.Search(len(events), func(i int) bool { return events[i].Version > c.version }):]
+	events = c.table.eventsAfter(c.version)
 	if len(events) > limit {
 		events, c.version = events[:limit], events[limit-1].Version
 	} else {

@@ -16,18 +16,26 @@ import (
 // Command returns the fakeapi command.
 func Command() *cobra.Command {
 	var cfg Config
-	var kubeconfig string
+	var kubeconfig, profile string
 	cmd := &cobra.Command{
 		Use:   "fakeapi",
-		Short: "Serve a Kubernetes API for nodes, pods and namespaces on etcd",
+		Short: "Serve a Kubernetes API for schedulers, on etcd",
 		Example: `  fakeapi --data-dir cluster --kubeconfig-out kubeconfig
+  fakeapi --profile aks-pools --kubeconfig-out kubeconfig
   fakeapi --kubeconfig-out kubeconfig --etcd 127.0.0.1:2379 --nats nats://127.0.0.1:4222`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, _, err := net.SplitHostPort(cfg.Listen); err != nil {
 				return cli.WithCode(cli.BadInput, fmt.Errorf("--listen: %w: give host:port, such as 127.0.0.1:6443", err))
 			}
+			cluster, err := planOf(profile)
+			if err != nil {
+				return err
+			}
 			return Run(cmd.Context(), cfg, func(server *fakeapi.Server) error {
+				if err := cluster.create(cmd.Context(), server); err != nil {
+					return err
+				}
 				err := server.WriteKubeconfig(kubeconfig)
 				if errors.Is(err, fs.ErrExist) {
 					return cli.WithCode(cli.BadInput, err)
@@ -43,6 +51,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&cfg.Listen, "listen", "127.0.0.1:0", "`address` to serve on; port 0 takes a free one")
 	flags.StringVar(&cfg.DataDir, "data-dir", "", "`folder` that keeps the cluster and its credentials (default: a temporary one)")
 	flags.StringVar(&kubeconfig, "kubeconfig-out", "fakeapi.kubeconfig", "`file` to write the address and credentials to")
+	flags.StringVar(&profile, "profile", "", "built-in `name` or path of a profile whose cluster to create, without its storm")
 	flags.StringSliceVar(&cfg.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: an embedded one)")
 	flags.StringVar(&cfg.EtcdPrefix, "etcd-prefix", string(keyspace.Default), "`prefix` of the cluster's keys in etcd")
 	flags.StringVar(&cfg.NATS, "nats", "", "`URL` of a NATS server with JetStream to take pod storms from")

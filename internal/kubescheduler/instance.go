@@ -6,14 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-
-	configv1 "k8s.io/kube-scheduler/config/v1"
 )
 
 // Instance is one run of a binary.
@@ -23,25 +17,15 @@ type Instance struct {
 	address string
 }
 
-// Prepare writes the configuration to dir, and picks a loopback port for the scheduler's health check and metrics.
-func (b Binary) Prepare(dir, kubeconfig string, config *configv1.KubeSchedulerConfiguration) (*Instance, error) {
-	text, err := ConfigFile(config, kubeconfig)
-	if err != nil {
-		return nil, err
-	}
-	file := filepath.Join(dir, "kube-scheduler.yaml")
-	if err := os.WriteFile(file, text, 0o600); err != nil {
-		return nil, err
-	}
+// Prepare picks a loopback port for the scheduler's health check and metrics.
+func (b Binary) Prepare(configFile string) (*Instance, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	address := listener.Addr().(*net.TCPAddr)
-	command := exec.Command(b.Path, "--config="+file, "--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", address.Port),
+	command := exec.Command(b.Path, "--config="+configFile, "--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", address.Port),
 		"--authorization-always-allow-paths=/readyz,/metrics")
-	// Inside a pod, these would send it to that pod's real cluster to check credentials.
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "KUBERNETES_SERVICE_") })
 	return &Instance{command, address.String()}, listener.Close()
 }
 

@@ -84,6 +84,7 @@ type file struct {
 		Events   bool                     `json:"events"`
 		Configs  map[string]yamldoc.Value `json:"configs"`
 		Binaries map[string]string        `json:"binaries"`
+		Commands map[string][]string      `json:"commands"`
 	} `json:"scheduler"`
 }
 
@@ -115,6 +116,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.workloads()
 	l.offer()
 	l.binaries(written.Scheduler.Binaries)
+	l.commands(written.Scheduler.Commands)
 	l.scheduler(written.Scheduler.Events)
 	l.sweep()
 	if err := report.Err(); err != nil {

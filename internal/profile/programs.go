@@ -24,11 +24,34 @@ func (l *loader) binaries(written map[string]string) {
 		if checkSafeName(at, name); name == sweep.Schedworker {
 			at.Problemf("that is Podstorm's own scheduler: choose another name")
 		}
-		if strings.Contains(path, "/") && !filepath.IsAbs(path) {
-			path = absolute(filepath.Join(filepath.Dir(at.Position().File), path))
-		}
-		l.Scheduler.Binaries[name] = path
+		l.Scheduler.Binaries[name] = programAt(at, path)
 	}
+}
+
+func (l *loader) commands(written map[string][]string) {
+	l.Scheduler.Commands = written
+	for name, words := range written {
+		at := l.root.At("scheduler.commands").Key(name)
+		checkSafeName(at, name)
+		switch _, isBinary := l.Scheduler.Binaries[name]; {
+		case isBinary || name == sweep.Schedworker || name == sweep.KubeScheduler:
+			at.Problemf("another scheduler has this name: choose a new one")
+		case len(words) == 0:
+			at.Problemf("give the program and its arguments, such as [./mine, --kubeconfig, $(KUBECONFIG)]")
+		case l.Load.Warmup == 0:
+			at.Problemf("only a pod's verdict shows that this scheduler has started, which must not count as latency: set load.warmup to 1 or more")
+		default:
+			words[0] = programAt(at, words[0])
+		}
+	}
+}
+
+// programAt leaves a bare name to PATH, and takes a relative path from the profile's folder.
+func programAt(at yamldoc.Value, path string) string {
+	if strings.Contains(path, "/") && !filepath.IsAbs(path) {
+		return absolute(filepath.Join(filepath.Dir(at.Position().File), path))
+	}
+	return path
 }
 
 // binariesFromFlag puts each binary in kube-scheduler's place on the axis, or makes them the axis if it has none.
@@ -72,6 +95,7 @@ func (l *loader) schedulers() []string {
 
 func (l *loader) checkScheduler(at yamldoc.Value, name string) {
 	known := append(slices.Collect(maps.Keys(l.Scheduler.Binaries)), sweep.Schedworker, sweep.KubeScheduler)
+	known = slices.AppendSeq(known, maps.Keys(l.Scheduler.Commands))
 	slices.Sort(known)
 	oneOf(at, "scheduler", name, slices.Compact(known))
 }
@@ -80,7 +104,7 @@ func (l *loader) checkScheduler(at yamldoc.Value, name string) {
 func (p *Profile) Programs() map[string]string {
 	programs := map[string]string{}
 	for _, name := range p.Sweep.Schedulers {
-		if name != sweep.Schedworker {
+		if name != sweep.Schedworker && p.Scheduler.Commands[name] == nil {
 			programs[name] = cmp.Or(p.Scheduler.Binaries[name], name)
 		}
 	}

@@ -22,6 +22,8 @@ type Scheduler struct {
 	Configs configs `json:"configs,omitempty"`
 	// Binaries are builds of kube-scheduler, by their names on the scheduler axis.
 	Binaries map[string]string `json:"binaries,omitempty"`
+	// Commands start any other scheduler, by its name on that axis.
+	Commands map[string][]string `json:"commands,omitempty"`
 }
 
 type configs map[string]*configv1.KubeSchedulerConfiguration
@@ -96,6 +98,7 @@ func (l *loader) checkAgainstWorkloads() {
 	if len(names) == 0 {
 		names = []string{""}
 	}
+	configured := slices.ContainsFunc(l.schedulers(), func(name string) bool { return l.Scheduler.Commands[name] == nil })
 	for _, name := range names {
 		settings := l.settings(name)
 		for _, warning := range settings.Warnings {
@@ -112,7 +115,7 @@ func (l *loader) checkAgainstWorkloads() {
 			if len(l.Templates[workload.Template].Spec.SchedulingGates) > 0 && slices.Contains(settings.Unchecked(wanted).Filters, plugins.SchedulingGates) {
 				at.Problemf("its pods have gates, but the configuration %s has SchedulingGates off, so every binding would be refused: change one of them", name)
 			}
-			if !slices.Contains(served, wanted) {
+			if configured && !slices.Contains(served, wanted) {
 				at.Problemf("its pods have the schedulerName %s, for which the configuration %s has no profile: %s",
 					wanted, cmp.Or(name, defaultConfig), yamldoc.Suggest(wanted, served))
 			}

@@ -6,10 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
+	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -30,7 +36,14 @@ func (s *sweepRun) findBinaries(ctx context.Context, run *result.Run) error {
 			run.Warnings = append(run.Warnings, fmt.Sprintf("%s is %s, and only %s is tested", name, binary.Version, kubescheduler.TestedRelease))
 		}
 	}
-	if len(programs) > 0 && len(programs) < len(s.Profile.Sweep.Schedulers) && !s.Profile.Scheduler.Events {
+	for _, name := range s.Profile.Sweep.Schedulers {
+		if words := s.Profile.Scheduler.Commands[name]; words != nil {
+			if _, err := exec.LookPath(words[0]); err != nil {
+				problems = append(problems, fmt.Errorf("scheduler.commands.%s: %w: give each argument as an item of the list, after the program", name, err))
+			}
+		}
+	}
+	if len(programs) > 0 && slices.Contains(s.Profile.Sweep.Schedulers, sweep.Schedworker) && !s.Profile.Scheduler.Events {
 		run.Warnings = append(run.Warnings, "kube-scheduler always writes events, and schedworker here does not: add --events for like work")
 	}
 	return cli.WithCode(cli.BadInput, errors.Join(problems...))
@@ -48,16 +61,50 @@ func (c *cellRun) startScheduler(ctx context.Context) error {
 	if !c.Profile.Configures(c.cell.Point) {
 		config = kubescheduler.Unhindered(config)
 	}
+	file := filepath.Join(t.dir, "scheduler.yaml")
+	text, err := kubescheduler.ConfigFile(config, t.kubeconfig())
+	if err == nil {
+		err = os.WriteFile(file, text, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	if words := c.Profile.Scheduler.Commands[c.cell.Scheduler]; words != nil {
+		words, fill := slices.Clone(words), strings.NewReplacer("$(KUBECONFIG)", t.kubeconfig(), "$(CONFIG)", file, "$(PERCENTAGE)", strconv.Itoa(c.cell.Percentage))
+		for i := range words {
+			words[i] = fill.Replace(words[i])
+		}
+		_, err := t.exec(commandRole, exec.Command(words[0], words[1:]...))
+		return err
+	}
 	c.cell.ClientQPS, c.cell.ClientBurst = kubescheduler.Limits(config)
-	instance, err := c.binaries[c.cell.Scheduler].Prepare(t.dir, t.kubeconfig(), config)
+	return c.startKubeScheduler(ctx, file)
+}
+
+// commandRole is a scheduler that a profile starts with a command of its own.
+const commandRole = "scheduler"
+
+// exec starts a program that can reach the cell's cluster, and by default no other.
+func (t *topology) exec(role string, cmd *exec.Cmd) (*process.Child, error) {
+	inCluster := func(variable string) bool { return strings.HasPrefix(variable, "KUBERNETES_SERVICE_") }
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), inCluster), "KUBECONFIG="+t.kubeconfig())
+	child, err := t.group.Exec(role, cmd)
+	if err == nil {
+		t.adopt(child)
+	}
+	return child, err
+}
+
+func (c *cellRun) startKubeScheduler(ctx context.Context, configFile string) error {
+	t := c.topology
+	instance, err := c.binaries[c.cell.Scheduler].Prepare(configFile)
 	if err != nil {
 		return err
 	}
-	child, err := t.group.Exec(sweep.KubeScheduler, instance.Command)
+	child, err := t.exec(sweep.KubeScheduler, instance.Command)
 	if err != nil {
 		return err
 	}
-	t.adopt(child)
 	c.kube = instance
 	if err := instance.AwaitReady(ctx); err != nil && child.Err() == nil {
 		t.stop(child.Name())

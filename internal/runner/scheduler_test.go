@@ -75,3 +75,26 @@ func TestAWrongBinaryIsNamedWithTheCure(t *testing.T) {
 		}
 	}
 }
+
+func TestAnySchedulerRunsFromACommand(t *testing.T) {
+	testpeer.Find(t, sweep.KubeScheduler)
+	small, err := os.ReadFile("testdata/small.yaml")
+	must(t, err)
+	path := writeFile(t, "p.yaml", string(small)+`
+scheduler:
+  commands:
+    works: [kube-scheduler, --secure-port=0, --config=$(CONFIG)]
+    dies: [sh, -c, 'sleep 1; test -s "$KUBECONFIG" && echo "gave up at $0" >&2', $(PERCENTAGE)]
+`)
+	p, err := profile.Load(path, profile.Overrides{Schedulers: []string{"works", "dies"}, Pods: new(100), Percentages: []int{70}})
+	must(t, err)
+	p.Load.Timeout.Duration *= 10
+	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard})
+	must(t, err)
+	folder, err := result.Open(dir)
+	must(t, err)
+	if works := folder.Cells[0]; works.Pods.Bound != 100 || works.Violations != 0 {
+		t.Errorf("pods %+v, findings %q", works.Pods, works.Findings)
+	}
+	wantInvalid(t, folder.Cells[1], "gave up at 70")
+}

@@ -149,7 +149,9 @@ func (t *topology) stop(roles ...string) {
 }
 
 // stopWriters leaves etcd alone with a cluster that no longer changes.
-func (t *topology) stopWriters() { t.stop(workerRole.Name, sweep.KubeScheduler, apiRole.Name) }
+func (t *topology) stopWriters() {
+	t.stop(workerRole.Name, sweep.KubeScheduler, commandRole, apiRole.Name)
+}
 
 // close removes the cell, also from services that were given.
 func (t *topology) close() error {

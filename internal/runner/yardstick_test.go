@@ -58,7 +58,7 @@ func BenchmarkKubeSchedulerOnFakeapi(b *testing.B) {
 		b.ReportMetric(ours.PodsPerSecond, "pods/s")
 		b.ReportMetric(theirs.PodsPerSecond, "kubernetes-pods/s")
 		if b.ReportMetric(ratio, "times"); ratio < leastRatio {
-			b.Errorf("%.2f times as fast, want %v", ratio, leastRatio)
+			b.Errorf("%.0f against %.0f pods/s is %.2f times as fast, want %v", ours.PodsPerSecond, theirs.PodsPerSecond, ratio, leastRatio)
 		}
 	}
 }

@@ -15,11 +15,11 @@ func (r *Registry) Create(ctx context.Context, object Object, dryRun bool) (data
 	if err != nil {
 		return nil, err
 	}
-	err = r.write(ctx, func(tx store.Tx) (err error) {
+	err = r.store.WriteWithin(ctx, n.resource.patience, func(tx store.Tx) (err error) {
 		data, err = n.put(tx, store.Slot{}, dryRun)
 		return err
 	})
-	return n.resource.shown(data), err
+	return n.resource.shown(data), statusOf(err)
 }
 
 // Arrival is an object with its place in a storm.

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 
@@ -8,7 +10,11 @@ import (
 )
 
 // events are stored in the version that schedulers write.
+// eventPatience spares kube-scheduler's events a commit each. No pod waits for one.
+const eventPatience = 20 * time.Millisecond
+
 var events = &Resource{
+	patience:     eventPatience,
 	GroupVersion: eventsv1.SchemeGroupVersion,
 	Kind:         "Event",
 	Plural:       "events",
@@ -19,6 +25,7 @@ var events = &Resource{
 }
 
 var coreEvents = &Resource{
+	patience:     eventPatience,
 	GroupVersion: corev1.SchemeGroupVersion,
 	Kind:         "Event",
 	Plural:       "events",

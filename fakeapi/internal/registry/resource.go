@@ -4,6 +4,7 @@ package registry
 
 import (
 	"reflect"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -37,6 +38,8 @@ type Resource struct {
 
 	// fields are those that selectors may name besides name and namespace.
 	fields map[string]fieldReader
+	// patience is how long a create may wait to share a commit.
+	patience time.Duration
 	// generations says that a changed spec raises metadata.generation.
 	generations bool
 	// view is set if the objects are stored as another kind with the same Plural.

@@ -41,11 +41,11 @@ func (s *Store) commitLoop(ctx context.Context) {
 	}
 }
 
-// sealOldest waits for a batch. It returns nil once ctx has ended.
+// sealOldest waits for a batch that is due or can take no more. It returns nil once ctx has ended.
 func (s *Store) sealOldest(ctx context.Context) *batch {
 	for {
 		s.mu.Lock()
-		if len(s.queue) > 0 {
+		if len(s.queue) > 1 || len(s.queue) == 1 && s.queue[0].due.Load() {
 			b := s.queue[0]
 			b.sealed = true
 			s.mu.Unlock()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -32,6 +34,8 @@ type batch struct {
 	bytes   int
 	storm   string
 	slots   []uint64
+	// due says that a writer will wait no longer for company.
+	due atomic.Bool
 	// sealed says that the batch is on its way to etcd.
 	sealed bool
 	// err is set before done is closed.
@@ -53,10 +57,23 @@ type Tx struct{ s *Store }
 // changes commit in order but not atomically, and an error from change undoes
 // none of them. If ctx ends first, they may still commit.
 func (s *Store) Write(ctx context.Context, change func(Tx) error) error {
+	return s.WriteWithin(ctx, 0, change)
+}
+
+// WriteWithin is Write, but waits up to patience for another write to share its
+// transaction. A small one costs etcd nearly as much as a full one.
+func (s *Store) WriteWithin(ctx context.Context, patience time.Duration, change func(Tx) error) error {
 	last, err := s.enqueue(change)
 	if last == nil {
 		return err
 	}
+	if patience > 0 {
+		select {
+		case <-time.After(patience):
+		case <-last.done:
+		}
+	}
+	last.due.Store(true)
 	select {
 	case s.wake <- struct{}{}:
 	default:

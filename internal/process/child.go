@@ -23,7 +23,9 @@ type Child struct {
 	log      logTail
 
 	done chan struct{}
-	err  error // set before done is closed
+	// These are set before done is closed.
+	err        error
+	leftOthers bool
 }
 
 // spawn executes this binary again, as the named role.
@@ -82,6 +84,8 @@ func (c *Child) run(cmd *exec.Cmd, started chan<- error) {
 	} else {
 		c.err = fmt.Errorf("%s ended: %v%s", c.name, cmd.ProcessState, c.log.quote())
 	}
+	// The id of a group is not given out again while it has a member.
+	c.leftOthers = cmd.SysProcAttr.Setpgid && syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) == nil
 	close(c.done)
 }
 
@@ -104,6 +108,9 @@ func (c *Child) Err() error {
 		return nil
 	}
 }
+
+// LeftOthers says that the child has ended, and processes that it had started were killed after it.
+func (c *Child) LeftOthers() bool { return c.Err() != nil && c.leftOthers }
 
 // Signal returns os.ErrProcessDone, and signals nobody, if the child has ended.
 func (c *Child) Signal(signal os.Signal) error { return c.process.Signal(signal) }

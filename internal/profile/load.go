@@ -119,6 +119,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.commands(written.Scheduler.Commands)
 	l.scheduler(written.Scheduler.Events)
 	l.sweep()
+	l.checkCommands()
 	if err := report.Err(); err != nil {
 		return nil, err
 	}

@@ -46,6 +46,41 @@ func (l *loader) commands(written map[string][]string) {
 	}
 }
 
+// What a command's arguments can ask for, besides $(KUBECONFIG).
+const ConfigPlaceholder, PercentagePlaceholder = "$(CONFIG)", "$(PERCENTAGE)"
+
+// Mentions says whether a command has the placeholder.
+func Mentions(command []string, placeholder string) bool {
+	return slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, placeholder) })
+}
+
+// checkCommands refuses what would make a command's figures misleading. It comes after the sweep.
+func (l *loader) checkCommands() {
+	for _, name := range l.Sweep.Schedulers {
+		at, words := l.root.At("scheduler.commands").Key(name), l.Scheduler.Commands[name]
+		if words == nil || l.report.Err() != nil {
+			continue
+		}
+		configured := Mentions(words, ConfigPlaceholder)
+		if !configured && len(l.Scheduler.Configs) > 0 {
+			at.Problemf("the configurations would not reach it: add %s to its arguments", ConfigPlaceholder)
+		}
+		if !configured && !Mentions(words, PercentagePlaceholder) && slices.ContainsFunc(l.Sweep.Percentages, func(p int) bool { return p != 0 }) {
+			at.Problemf("the percentages would not reach it: add %s or %s to its arguments", ConfigPlaceholder, PercentagePlaceholder)
+		}
+		// The API server, not the scheduler, gives a gated pod its verdict.
+		gated, all := 0, 0
+		for _, workload := range l.Workloads {
+			if all += workload.Weight; len(l.Templates[workload.Template].Spec.SchedulingGates) > 0 {
+				gated += workload.Weight
+			}
+		}
+		if gated > 0 && l.Load.Warmup < all {
+			at.Problemf("the warm-up may hold only gated pods, which do not show that it has started: set load.warmup to %d or more", all)
+		}
+	}
+}
+
 // programAt leaves a bare name to PATH, and takes a relative path from the profile's folder.
 func programAt(at yamldoc.Value, path string) string {
 	if strings.Contains(path, "/") && !filepath.IsAbs(path) {
@@ -71,7 +106,7 @@ func (l *loader) binariesFromFlag(paths []string) {
 	if i := slices.Index(axis, sweep.KubeScheduler); i >= 0 {
 		names = slices.Concat(axis[:i], names, axis[i+1:])
 	} else {
-		names = slices.Concat(l.overrides.Schedulers, names)
+		names = slices.Concat(l.overrides.Schedulers, names) // A profile's axis gives way, as to any flag.
 	}
 	l.overrides.Schedulers = names
 }

@@ -1,8 +1,10 @@
 package profile
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -26,6 +28,19 @@ func TestOnlyTheEngineIsHeldToWhatItHonours(t *testing.T) {
 	for scheduler, wantRefusal := range map[string]bool{"schedworker": true, "kube-scheduler": false} {
 		if _, err := loadText(text, Overrides{Schedulers: []string{scheduler}}); (err != nil) != wantRefusal {
 			t.Errorf("%s: %v", scheduler, err)
+		}
+	}
+}
+
+func TestACommandMustBeAbleToTakeWhatIsSwept(t *testing.T) {
+	for _, c := range []struct{ arguments, extra, want string }{
+		{"a", "sweep: {scheduler: mine, percentageOfNodesToScore: [5, 100]}", "percentages would not reach it"},
+		{"a, --p=$(PERCENTAGE)", "sweep: {scheduler: mine, percentageOfNodesToScore: [5, 100]}", "<nil>"},
+		{"a", podSpec("schedulingGates: [{name: g}]"), "set load.warmup to 4"},
+	} {
+		text := with("load: {pods: 9, warmup: 1}", "workloads: [{template: web, weight: 4}]", "sweep: {scheduler: mine}", "scheduler: {commands: {mine: ["+c.arguments+"]}}", c.extra)
+		if _, err := loadText(text, Overrides{}); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s with %s: %v", c.arguments, c.extra, err)
 		}
 	}
 }

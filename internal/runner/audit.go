@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
 
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/etcd"
@@ -52,7 +52,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
-	if c.Profile.Scheduler.Events && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
+	if (c.Profile.Scheduler.Events || c.kube != nil) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
 	if report.Violations > 0 {
@@ -73,7 +73,7 @@ func observed(history iter.Seq2[journal.Change, error], observers ...func(journa
 	}
 }
 
-var eventReason = protofield.In[corev1.Event]("reason")
+var eventReason = protofield.In[eventsv1.Event]("reason")
 
 func (c *cellRun) countEvent(change journal.Change) {
 	if change.Op == journal.Created && change.Key.Resource() == "events" {

@@ -36,6 +36,8 @@ type cellRun struct {
 	cell     result.Cell
 	// kube is nil for schedworker.
 	kube *kubescheduler.Instance
+	// command is nil unless the profile starts the scheduler with one.
+	command *process.Child
 	// watchedTo is the version at which the ledger's watch ended.
 	watchedTo uint64
 	// scheduledEvents counts the stored events that tell of a binding.
@@ -84,6 +86,7 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 	h = c.ledger.Fill(&c.cell)
 	c.warnOfPauses()
 	c.warnOfClientLimit()
+	c.warnOfWrapper()
 	c.audit(outer, mishap != nil)
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return c.cell, h, outer.Err()

@@ -160,3 +160,23 @@ func TestAFailedAuditMakesTheCellInvalid(t *testing.T) {
 		t.Errorf("%d violations: %q", cell.Violations, cell.Findings)
 	}
 }
+
+func TestEventsThatWereWrittenAreCounted(t *testing.T) {
+	p, err := profile.Load("testdata/small.yaml", profile.Overrides{Pods: new(50), Events: new(true)})
+	must(t, err)
+	awaitEvents := func(top *topology) {
+		events := kubernetes.NewForConfigOrDie(top.api.restConfig()).CoreV1().Events("")
+		for written, deadline := 0, time.Now().Add(time.Minute); written < 70 && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+			list, err := events.List(t.Context(), metav1.ListOptions{})
+			must(t, err)
+			written = len(list.Items)
+		}
+	}
+	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard, afterStorm: awaitEvents})
+	must(t, err)
+	folder, err := result.Open(dir)
+	must(t, err)
+	if cell := folder.Cells[0]; cell.Events != 70 || warns(cell, "unwritten") {
+		t.Errorf("%d events for 50 pods and 20 of warm-up; warnings %q", cell.Events, cell.Warnings)
+	}
+}

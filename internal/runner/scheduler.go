@@ -16,6 +16,7 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/process"
+	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -69,15 +70,18 @@ func (c *cellRun) startScheduler(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if words := c.Profile.Scheduler.Commands[c.cell.Scheduler]; words != nil {
-		words, fill := slices.Clone(words), strings.NewReplacer("$(KUBECONFIG)", t.kubeconfig(), "$(CONFIG)", file, "$(PERCENTAGE)", strconv.Itoa(c.cell.Percentage))
+	words := c.Profile.Scheduler.Commands[c.cell.Scheduler]
+	if words == nil || profile.Mentions(words, profile.ConfigPlaceholder) {
+		c.cell.ClientQPS, c.cell.ClientBurst = kubescheduler.Limits(config)
+	}
+	if words != nil {
+		words, fill := slices.Clone(words), strings.NewReplacer("$(KUBECONFIG)", t.kubeconfig(), profile.ConfigPlaceholder, file, profile.PercentagePlaceholder, strconv.Itoa(c.cell.Percentage))
 		for i := range words {
 			words[i] = fill.Replace(words[i])
 		}
-		_, err := t.exec(commandRole, exec.Command(words[0], words[1:]...))
+		c.command, err = t.exec(commandRole, exec.Command(words[0], words[1:]...))
 		return err
 	}
-	c.cell.ClientQPS, c.cell.ClientBurst = kubescheduler.Limits(config)
 	return c.startKubeScheduler(ctx, file)
 }
 
@@ -132,7 +136,22 @@ func (c *cellRun) askScheduler(ctx context.Context) (record func()) {
 
 // warnOfClientLimit concerns kube-scheduler, which makes a request for each binding.
 func (c *cellRun) warnOfClientLimit() {
-	if qps := float64(c.cell.ClientQPS); c.cell.Scheduler != sweep.Schedworker && qps > 0 && c.cell.Saturated && c.cell.PodsPerSecond > qps/2 {
-		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("the client limit of %v requests a second bounds this rate: clientConnection.qps: -1 lifts it", qps))
+	qps, cell := float64(c.cell.ClientQPS), &c.cell
+	if cell.Scheduler == sweep.Schedworker || qps == 0 {
+		return
+	}
+	const cure = "clientConnection.qps: -1 lifts it"
+	switch {
+	case cell.PodsPerSecond > 1.1*qps:
+		cell.Warnings = append(cell.Warnings, fmt.Sprintf("the client's burst of %d carried this storm, but its limit sustains only %v pods a second: %s", cell.ClientBurst, qps, cure))
+	case float64(cell.Rate) > qps && cell.Rate != sweep.Max, cell.Saturated && cell.PodsPerSecond > qps/2:
+		cell.Warnings = append(cell.Warnings, fmt.Sprintf("the client limit of %v requests a second bounds this rate: %s", qps, cure))
+	}
+}
+
+// warnOfWrapper comes after the scheduler has been stopped.
+func (c *cellRun) warnOfWrapper() {
+	if c.command != nil && c.command.LeftOthers() {
+		c.cell.Warnings = append(c.cell.Warnings, "the scheduler's command started other processes, whose CPU and memory are not counted: have it exec the scheduler")
 	}
 }

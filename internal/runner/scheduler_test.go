@@ -26,6 +26,10 @@ func runOnKubeScheduler(t *testing.T, overrides profile.Overrides) (*result.Fold
 	return result.Open(dir)
 }
 
+func warns(cell result.Cell, text string) bool {
+	return strings.Contains(strings.Join(cell.Warnings, "\n"), text)
+}
+
 func writeFile(t *testing.T, name, text string) string {
 	path := filepath.Join(t.TempDir(), name)
 	must(t, os.WriteFile(path, []byte(text), 0o700))
@@ -50,6 +54,9 @@ func TestKubeSchedulerKeepsTheLimitsOfAUsersConfigurationAlone(t *testing.T) {
 		if !cell.Valid || cell.Pods.Bound != 200 || cell.Reported == nil || cell.Reported.CycleMs <= 0 || cell.Reported.BindMs <= 0 {
 			t.Errorf("%s: invalid because %q, pods %+v, reported %+v", cell.Config, cell.InvalidBecause, cell.Pods, cell.Reported)
 		}
+	}
+	if warns(lifted, "clientConnection.qps") || !warns(limited, "clientConnection.qps") {
+		t.Errorf("warnings %q and %q", lifted.Warnings, limited.Warnings)
 	}
 	// After a burst of 100, the other 100 bindings need two seconds.
 	if lifted.ClientQPS != 0 || limited.ClientQPS != 50 || limited.ClientBurst != 100 || limited.Seconds < 1.9 {
@@ -83,7 +90,7 @@ func TestAnySchedulerRunsFromACommand(t *testing.T) {
 	path := writeFile(t, "p.yaml", string(small)+`
 scheduler:
   commands:
-    works: [kube-scheduler, --secure-port=0, --config=$(CONFIG)]
+    works: [sh, -c, 'kube-scheduler --secure-port=0 --config="$0"; true', $(CONFIG)]
     dies: [sh, -c, 'sleep 1; test -s "$KUBECONFIG" && echo "gave up at $0" >&2', $(PERCENTAGE)]
 `)
 	p, err := profile.Load(path, profile.Overrides{Schedulers: []string{"works", "dies"}, Pods: new(100), Percentages: []int{70}})
@@ -93,8 +100,8 @@ scheduler:
 	must(t, err)
 	folder, err := result.Open(dir)
 	must(t, err)
-	if works := folder.Cells[0]; works.Pods.Bound != 100 || works.Violations != 0 {
-		t.Errorf("pods %+v, findings %q", works.Pods, works.Findings)
+	if works := folder.Cells[0]; works.Pods.Bound != 100 || works.Violations != 0 || !warns(works, "have it exec the scheduler") {
+		t.Errorf("pods %+v, findings %q, warnings %q", works.Pods, works.Findings, works.Warnings)
 	}
 	wantInvalid(t, folder.Cells[1], "gave up at 70")
 }

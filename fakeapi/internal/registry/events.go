@@ -9,10 +9,10 @@ import (
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-// events are stored in the version that schedulers write.
 // eventPatience spares kube-scheduler's events a commit each. No pod waits for one.
 const eventPatience = 20 * time.Millisecond
 
+// events are stored in the version that schedulers write.
 var events = &Resource{
 	patience:     eventPatience,
 	GroupVersion: eventsv1.SchemeGroupVersion,

@@ -47,7 +47,10 @@ func (l *loader) commands(written map[string][]string) {
 }
 
 // What a command's arguments can ask for, besides $(KUBECONFIG).
-const ConfigPlaceholder, PercentagePlaceholder = "$(CONFIG)", "$(PERCENTAGE)"
+const (
+	ConfigPlaceholder     = "$(CONFIG)"
+	PercentagePlaceholder = "$(PERCENTAGE)"
+)
 
 // Mentions says whether a command has the placeholder.
 func Mentions(command []string, placeholder string) bool {

@@ -22,6 +22,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers"
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/rest"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
@@ -43,6 +44,9 @@ type Options struct {
 	EtcdPrefix string
 	// KeepJournal stores the history of all changes beside the objects, for an audit.
 	KeepJournal bool
+	// Kubelets run the pods that are bound to a node. Without them a bound pod
+	// stays Pending, counts as ready, and is deleted without a grace period.
+	Kubelets bool
 }
 
 // Server is a running API server.
@@ -51,7 +55,7 @@ type Server struct {
 	credentials credentials
 	store       *store.Store
 	registry    *registry.Registry
-	controllers *controllers.Set
+	controllers *reconcile.Set
 
 	// closers undo Start, and run last to first.
 	closers   []func() error
@@ -97,10 +101,10 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 	if err := s.openStore(ctx, client, opts); err != nil {
 		return err
 	}
-	if s.registry, err = registry.New(ctx, s.store); err != nil {
+	if s.registry, err = registry.New(ctx, s.store, opts.Kubelets); err != nil {
 		return err
 	}
-	s.controllers = controllers.Start(s.store, s.registry)
+	s.controllers = reconcile.Start(s.registry, controllers.All(s.store, s.registry)...)
 	s.onClose(func() error { s.controllers.Close(); return nil })
 	s.serve(listener)
 	return nil

@@ -3,10 +3,12 @@ package controllers
 import (
 	"maps"
 	"slices"
+	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -15,12 +17,12 @@ import (
 // budgets keeps the status of disruption budgets. While there is none, it follows no pods.
 type budgets struct {
 	store      *store.Store
-	budgetFeed *feed
+	budgetFeed *reconcile.Feed
 	all        map[keyspace.ObjectKey]*budget
 
 	// These are nil while there is no budget, and start afresh when the selectors change.
-	podFeed    *feed
-	ownerFeeds []*feed
+	podFeed    *reconcile.Feed
+	ownerFeeds []*reconcile.Feed
 	index      budgetIndex
 }
 
@@ -31,29 +33,29 @@ type budget struct {
 }
 
 func newBudgets(s *store.Store) *budgets {
-	return &budgets{store: s, budgetFeed: &feed{store: s, resource: "poddisruptionbudgets"}, all: map[keyspace.ObjectKey]*budget{}}
+	return &budgets{store: s, budgetFeed: reconcile.NewFeed(s, "poddisruptionbudgets"), all: map[keyspace.ObjectKey]*budget{}}
 }
 
-func (b *budgets) feeds() []*feed {
+func (b *budgets) Feeds() []*reconcile.Feed {
 	if b.podFeed == nil {
-		return []*feed{b.budgetFeed}
+		return []*reconcile.Feed{b.budgetFeed}
 	}
-	return append([]*feed{b.budgetFeed, b.podFeed}, b.ownerFeeds...)
+	return append([]*reconcile.Feed{b.budgetFeed, b.podFeed}, b.ownerFeeds...)
 }
 
-func (b *budgets) plan() (groups [][]registry.Write, err error) {
-	if err := b.budgetFeed.drain(b.budgetChanged); err != nil || len(b.all) == 0 {
+func (b *budgets) Plan(time.Time) (groups [][]registry.Write, err error) {
+	if err := b.budgetFeed.Drain(b.budgetChanged); err != nil || len(b.all) == 0 {
 		return nil, err
 	}
 	if b.podFeed == nil {
 		b.startCounting()
 	}
-	if err := b.podFeed.drain(b.podChanged); err != nil {
+	if err := b.podFeed.Drain(b.podChanged); err != nil {
 		return nil, err
 	}
 	rescaled := false
 	for _, owners := range b.ownerFeeds {
-		changed, err := owners.skip()
+		changed, err := owners.Skip()
 		if err != nil {
 			return nil, err
 		}
@@ -72,26 +74,26 @@ func (b *budgets) plan() (groups [][]registry.Write, err error) {
 	return groups, nil
 }
 
-func (b *budgets) budgetChanged(c change) error {
-	now, err := decode[policyv1.PodDisruptionBudget](c.after)
+func (b *budgets) budgetChanged(c reconcile.Change) error {
+	now, err := reconcile.Decode[policyv1.PodDisruptionBudget](c.After)
 	if err != nil {
 		return err
 	}
-	if known := b.all[c.key]; known != nil && now != nil && equality.Semantic.DeepEqual(known.Spec.Selector, now.Spec.Selector) {
+	if known := b.all[c.Key]; known != nil && now != nil && equality.Semantic.DeepEqual(known.Spec.Selector, now.Spec.Selector) {
 		known.PodDisruptionBudget, known.dirty = now, true
 		return nil
 	}
 	b.podFeed, b.ownerFeeds, b.index = nil, nil, nil
-	if delete(b.all, c.key); now != nil {
-		b.all[c.key] = &budget{PodDisruptionBudget: now}
+	if delete(b.all, c.Key); now != nil {
+		b.all[c.Key] = &budget{PodDisruptionBudget: now}
 	}
 	return nil
 }
 
 func (b *budgets) startCounting() {
-	b.podFeed, b.index = &feed{store: b.store, resource: "pods"}, budgetIndex{}
+	b.podFeed, b.index = reconcile.NewFeed(b.store, "pods"), budgetIndex{}
 	for _, kind := range scalable {
-		b.ownerFeeds = append(b.ownerFeeds, &feed{store: b.store, resource: kind.resource})
+		b.ownerFeeds = append(b.ownerFeeds, reconcile.NewFeed(b.store, kind.resource))
 	}
 	for _, budget := range b.all {
 		budget.tally, budget.dirty = tally{owners: map[owner]int32{}}, true
@@ -99,8 +101,8 @@ func (b *budgets) startCounting() {
 	}
 }
 
-func (b *budgets) podChanged(c change) error {
-	_, namespace, _ := c.key.Split()
+func (b *budgets) podChanged(c reconcile.Change) error {
+	_, namespace, _ := c.Key.Split()
 	count := func(pod []byte, step int32) {
 		if pod == nil {
 			return
@@ -110,7 +112,7 @@ func (b *budgets) podChanged(c change) error {
 			budget.dirty = true
 		}
 	}
-	count(c.before, -1)
-	count(c.after, +1)
+	count(c.Before, -1)
+	count(c.After, +1)
 	return nil
 }

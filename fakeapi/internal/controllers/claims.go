@@ -10,13 +10,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
 func (v *volumes) planClaim(key keyspace.ObjectKey) ([]registry.Write, error) {
 	delete(v.waiting, key)
-	claim, err := decode[corev1.PersistentVolumeClaim](v.store.Get(key))
+	claim, err := reconcile.Decode[corev1.PersistentVolumeClaim](v.store.Get(key))
 	if claim == nil || err != nil {
 		return nil, err
 	}
@@ -25,7 +26,7 @@ func (v *volumes) planClaim(key keyspace.ObjectKey) ([]registry.Write, error) {
 		return v.planNamedVolume(claim)
 	}
 	for _, promised := range slices.Sorted(maps.Keys(v.promised[key])) {
-		volume, err := decode[corev1.PersistentVolume](v.store.Get(promised))
+		volume, err := reconcile.Decode[corev1.PersistentVolume](v.store.Get(promised))
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func (v *volumes) planClaim(key keyspace.ObjectKey) ([]registry.Write, error) {
 // planNamedVolume is for a claim that is bound, or was created with a volume's name.
 func (v *volumes) planNamedVolume(claim *corev1.PersistentVolumeClaim) ([]registry.Write, error) {
 	key := volumeKey(claim.Spec.VolumeName)
-	volume, err := decode[corev1.PersistentVolume](v.store.Get(key))
+	volume, err := reconcile.Decode[corev1.PersistentVolume](v.store.Get(key))
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (v *volumes) planNamedVolume(claim *corev1.PersistentVolumeClaim) ([]regist
 
 // planAnyVolume is for a claim that neither names a volume nor is named by one.
 func (v *volumes) planAnyVolume(claim *corev1.PersistentVolumeClaim) ([]registry.Write, error) {
-	class, err := decode[storagev1.StorageClass](v.store.Get(keyspace.Key(classesResource, "", storagehelpers.GetPersistentVolumeClaimClass(claim))))
+	class, err := reconcile.Decode[storagev1.StorageClass](v.store.Get(keyspace.Key(classesResource, "", storagehelpers.GetPersistentVolumeClaimClass(claim))))
 	if err != nil {
 		return nil, err
 	}

@@ -1,137 +1,16 @@
 // Package controllers does the part of kube-controller-manager's work that scheduling needs.
-//
-// Each controller is one goroutine that sleeps on the store's watch. In a pass
-// it reads all changes so far, and commits all that follows from them. It keeps
-// nothing that the store cannot tell it again, so after any failure, be it a
-// conflict, etcd or an expired watch, a new one takes its place.
 package controllers
 
 import (
-	"context"
-	"errors"
-	"reflect"
-	"sync"
-	"time"
-
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 )
 
-const pauseAfterFailure = 250 * time.Millisecond
-
-type controller interface {
-	// plan catches up with the store, and returns what must be written, in groups that belong together.
-	plan() ([][]registry.Write, error)
-	// feeds are those whose next change calls for another plan.
-	feeds() []*feed
-}
-
-// Set is the running controllers of a cluster.
-type Set struct {
-	loops   []*loop
-	cancel  context.CancelFunc
-	stopped <-chan struct{}
-	running sync.WaitGroup
-}
-
-// Start runs the controllers until Close.
-func Start(s *store.Store, r *registry.Registry) *Set {
-	ctx, cancel := context.WithCancel(context.Background())
-	set := &Set{cancel: cancel, stopped: ctx.Done()}
-	for _, create := range []func() controller{
-		func() controller { return newVolumes(s, r) },
-		func() controller { return newBudgets(s) },
-	} {
-		l := &loop{registry: r, create: create, requests: make(chan chan<- error)}
-		set.loops = append(set.loops, l)
-		set.running.Go(func() { l.run(ctx) })
+// All returns a maker for each controller.
+func All(s *store.Store, r *registry.Registry) []func() reconcile.Controller {
+	return []func() reconcile.Controller{
+		func() reconcile.Controller { return newVolumes(s, r) },
+		func() reconcile.Controller { return newBudgets(s) },
 	}
-	return set
-}
-
-// Settle returns once each controller has committed all that follows from the writes acknowledged so far.
-func (s *Set) Settle(ctx context.Context) error {
-	for _, l := range s.loops {
-		answer := make(chan error, 1)
-		select {
-		case l.requests <- answer:
-		case <-s.stopped:
-			return store.ErrClosed
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		select {
-		case err := <-answer:
-			if err != nil {
-				return err
-			}
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-// Close stops the controllers, and waits for them.
-func (s *Set) Close() {
-	s.cancel()
-	s.running.Wait()
-}
-
-type loop struct {
-	registry *registry.Registry
-	create   func() controller
-	// requests each ask for a pass, and for its outcome.
-	requests chan chan<- error
-	// current is nil before the first pass and after a failed one.
-	current controller
-}
-
-func (l *loop) run(ctx context.Context) {
-	for answer := chan<- error(nil); ; answer = l.sleep(ctx) {
-		err := l.pass(ctx)
-		for ctx.Err() == nil && (errors.Is(err, registry.ErrStale) || errors.Is(err, store.ErrExpired)) {
-			err = l.pass(ctx)
-		}
-		if answer != nil {
-			answer <- err
-		}
-		if ctx.Err() != nil {
-			return
-		}
-	}
-}
-
-func (l *loop) pass(ctx context.Context) error {
-	if l.current == nil {
-		l.current = l.create()
-	}
-	writes, err := l.current.plan()
-	if err == nil && len(writes) > 0 {
-		err = l.registry.Commit(ctx, writes)
-	}
-	if err != nil {
-		l.current = nil
-	}
-	return err
-}
-
-// sleep waits for a reason to make a pass. If that is a request, it returns where to answer.
-func (l *loop) sleep(ctx context.Context) chan<- error {
-	cases := []reflect.SelectCase{receive(l.requests), receive(ctx.Done())}
-	if l.current == nil {
-		cases = append(cases, receive(time.After(pauseAfterFailure)))
-	} else {
-		for _, f := range l.current.feeds() {
-			cases = append(cases, receive(f.more))
-		}
-	}
-	if chosen, received, _ := reflect.Select(cases); chosen == 0 {
-		return received.Interface().(chan<- error)
-	}
-	return nil
-}
-
-func receive[T any](channel <-chan T) reflect.SelectCase {
-	return reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(channel)}
 }

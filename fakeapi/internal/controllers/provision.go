@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -20,7 +21,7 @@ func (v *volumes) provision(claim *corev1.PersistentVolumeClaim, class *storagev
 	}
 	topology := allowedTopology(claim, class)
 	if selected := claim.Annotations[storagehelpers.AnnSelectedNode]; selected != "" {
-		node, err := decode[corev1.Node](v.store.Get(keyspace.Key("nodes", "", selected)))
+		node, err := reconcile.Decode[corev1.Node](v.store.Get(keyspace.Key("nodes", "", selected)))
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +62,7 @@ func wasProvisioned(volume *corev1.PersistentVolume) bool {
 }
 
 func (v *volumes) topologyOf(node *corev1.Node, class *storagev1.StorageClass) (topology []corev1.NodeSelectorRequirement, err error) {
-	csiNode, err := decode[storagev1.CSINode](v.store.Get(keyspace.Key("csinodes", "", node.Name)))
+	csiNode, err := reconcile.Decode[storagev1.CSINode](v.store.Get(keyspace.Key("csinodes", "", node.Name)))
 	for _, key := range topologyKeys(csiNode, class) {
 		if value, labelled := node.Labels[key]; labelled {
 			topology = append(topology, labelIs(key, value))

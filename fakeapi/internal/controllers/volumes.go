@@ -3,10 +3,12 @@ package controllers
 import (
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -20,7 +22,7 @@ type keySet map[keyspace.ObjectKey]bool
 type volumes struct {
 	store                            *store.Store
 	registry                         *registry.Registry
-	claimFeed, volumeFeed, classFeed *feed
+	claimFeed, volumeFeed, classFeed *reconcile.Feed
 
 	free freeVolumes
 	// promised has, for a claim, the volumes whose claimRef names it.
@@ -36,16 +38,18 @@ type volumes struct {
 func newVolumes(s *store.Store, r *registry.Registry) *volumes {
 	return &volumes{
 		store: s, registry: r,
-		claimFeed:  &feed{store: s, resource: claimsResource},
-		volumeFeed: &feed{store: s, resource: volumesResource},
-		classFeed:  &feed{store: s, resource: classesResource},
+		claimFeed:  reconcile.NewFeed(s, claimsResource),
+		volumeFeed: reconcile.NewFeed(s, volumesResource),
+		classFeed:  reconcile.NewFeed(s, classesResource),
 		free:       freeVolumes{}, promised: map[keyspace.ObjectKey]keySet{}, waiting: keySet{},
 	}
 }
 
-func (v *volumes) feeds() []*feed { return []*feed{v.claimFeed, v.volumeFeed, v.classFeed} }
+func (v *volumes) Feeds() []*reconcile.Feed {
+	return []*reconcile.Feed{v.claimFeed, v.volumeFeed, v.classFeed}
+}
 
-func (v *volumes) plan() (groups [][]registry.Write, err error) {
+func (v *volumes) Plan(time.Time) (groups [][]registry.Write, err error) {
 	v.dirtyClaims, v.dirtyVolumes, v.taken = keySet{}, keySet{}, keySet{}
 	if err := v.catchUp(); err != nil {
 		return nil, err
@@ -71,26 +75,26 @@ func (v *volumes) plan() (groups [][]registry.Write, err error) {
 
 // catchUp reads claims first, so that each is judged with all volumes that were created before it.
 func (v *volumes) catchUp() error {
-	err := v.claimFeed.drain(func(c change) error {
-		v.dirtyClaims[c.key] = true
-		maps.Copy(v.dirtyVolumes, v.promised[c.key])
+	err := v.claimFeed.Drain(func(c reconcile.Change) error {
+		v.dirtyClaims[c.Key] = true
+		maps.Copy(v.dirtyVolumes, v.promised[c.Key])
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	retry, err := v.classFeed.skip()
+	retry, err := v.classFeed.Skip()
 	if err != nil {
 		return err
 	}
-	err = v.volumeFeed.drain(func(c change) error {
+	err = v.volumeFeed.Drain(func(c reconcile.Change) error {
 		before, after, err := decodeVolumes(c)
 		if err != nil {
 			return err
 		}
-		v.dirtyVolumes[c.key] = true
-		v.forget(c.key, before)
-		v.remember(c.key, after)
+		v.dirtyVolumes[c.Key] = true
+		v.forget(c.Key, before)
+		v.remember(c.Key, after)
 		retry = retry || after != nil && after.Spec.ClaimRef == nil
 		return nil
 	})
@@ -100,9 +104,9 @@ func (v *volumes) catchUp() error {
 	return err
 }
 
-func decodeVolumes(c change) (before, after *corev1.PersistentVolume, err error) {
-	if before, err = decode[corev1.PersistentVolume](c.before); err == nil {
-		after, err = decode[corev1.PersistentVolume](c.after)
+func decodeVolumes(c reconcile.Change) (before, after *corev1.PersistentVolume, err error) {
+	if before, err = reconcile.Decode[corev1.PersistentVolume](c.Before); err == nil {
+		after, err = reconcile.Decode[corev1.PersistentVolume](c.After)
 	}
 	return before, after, err
 }
@@ -138,13 +142,13 @@ func (v *volumes) remember(key keyspace.ObjectKey, volume *corev1.PersistentVolu
 
 // planVolume keeps the phase of a volume that no claim is bound to.
 func (v *volumes) planVolume(key keyspace.ObjectKey) ([]registry.Write, error) {
-	volume, err := decode[corev1.PersistentVolume](v.store.Get(key))
+	volume, err := reconcile.Decode[corev1.PersistentVolume](v.store.Get(key))
 	if volume == nil || err != nil || v.taken[key] {
 		return nil, err
 	}
 	phase := corev1.VolumeAvailable
 	if ref := volume.Spec.ClaimRef; ref != nil && ref.UID != "" {
-		claim, err := decode[corev1.PersistentVolumeClaim](v.store.Get(claimKey(ref)))
+		claim, err := reconcile.Decode[corev1.PersistentVolumeClaim](v.store.Get(claimKey(ref)))
 		switch {
 		case err != nil:
 			return nil, err

@@ -23,6 +23,8 @@ import (
 // protobuf, and Kubernetes' own status errors.
 type Registry struct {
 	store *store.Store
+	// kubelets says that something runs pods, and so ends their grace periods.
+	kubelets bool
 	// The kinds' own rules reach other kinds through these: naming the
 	// variables would make their initialisation a cycle.
 	resources []*Resource
@@ -48,13 +50,13 @@ func (ref Ref) conflict(format string, args ...any) error {
 }
 
 // New serves s, adding the namespaces and the priority classes that every cluster has.
-func New(ctx context.Context, s *store.Store) (*Registry, error) {
+func New(ctx context.Context, s *store.Store, kubelets bool) (*Registry, error) {
 	byType := map[reflect.Type]*Resource{}
 	for _, resource := range Resources {
 		byType[reflect.TypeOf(resource.New())] = resource
 	}
 	r := &Registry{
-		store: s, resources: Resources, pods: pods, byType: byType,
+		store: s, kubelets: kubelets, resources: Resources, pods: pods, byType: byType,
 		priorityClasses: classes[*schedulingv1.PriorityClass]{store: s, resource: byType[reflect.TypeFor[*schedulingv1.PriorityClass]()], isDefault: isGlobalDefault},
 		storageClasses:  classes[*storagev1.StorageClass]{store: s, resource: byType[reflect.TypeFor[*storagev1.StorageClass]()], isDefault: isDefaultStorage},
 	}
@@ -71,6 +73,9 @@ func New(ctx context.Context, s *store.Store) (*Registry, error) {
 	}
 	return r, nil
 }
+
+// HasKubelets says whether pods run. If not, one counts as ready once it is bound.
+func (r *Registry) HasKubelets() bool { return r.kubelets }
 
 func (r *Registry) resourceOf(object runtime.Object) (*Resource, error) {
 	if resource := r.byType[reflect.TypeOf(object)]; resource != nil {

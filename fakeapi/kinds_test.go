@@ -42,7 +42,7 @@ func TestEverySupportingKindIsFoundThroughDiscoveryAndServed(t *testing.T) {
 			check(t, c.Settle(t.Context()))
 			_, err = objects.Patch(t.Context(), object.GetName(), types.StrategicMergePatchType, []byte(`{"metadata":{"labels":{"seen":"yes"}}}`), metav1.PatchOptions{})
 			check(t, err)
-			check(t, objects.Delete(t.Context(), object.GetName(), metav1.DeleteOptions{}))
+			check(t, objects.Delete(t.Context(), object.GetName(), metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}))
 			for _, want := range []watch.EventType{watch.Added, watch.Deleted} {
 				if event := <-labelled.ResultChan(); event.Type != want || event.Object.GetObjectKind().GroupVersionKind() != kind.GroupVersionKind {
 					t.Fatalf("got %+v, want %s", event, want)

@@ -4,6 +4,7 @@ package apidefaults
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -11,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Object defaults a node, a pod or an object of a supporting kind, and leaves any other as it is.
+// Object defaults a node, a pod, a workload or an object of a supporting kind, and leaves any other as it is.
 func Object(object runtime.Object) {
 	switch o := object.(type) {
 	case *corev1.Pod:
@@ -39,6 +40,12 @@ func Object(object runtime.Object) {
 		podSpec(&o.Spec.Template.Spec)
 	case *appsv1.StatefulSet:
 		statefulSet(&o.Spec)
+	case *appsv1.Deployment:
+		deployment(&o.Spec)
+	case *appsv1.DaemonSet:
+		daemonSet(&o.Spec)
+	case *batchv1.Job:
+		job(o)
 	}
 }
 

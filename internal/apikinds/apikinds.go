@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -49,6 +50,13 @@ var Supporting = []Kind{
 	kind[appsv1.ReplicaSet](appsv1.SchemeGroupVersion, "replicasets", true),
 	kind[appsv1.StatefulSet](appsv1.SchemeGroupVersion, "statefulsets", true),
 	kind[policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion, "poddisruptionbudgets", true),
+}
+
+// Workloads make pods, and no scheduler reads them.
+var Workloads = []Kind{
+	kind[appsv1.Deployment](appsv1.SchemeGroupVersion, "deployments", true),
+	kind[appsv1.DaemonSet](appsv1.SchemeGroupVersion, "daemonsets", true),
+	kind[batchv1.Job](batchv1.SchemeGroupVersion, "jobs", true),
 }
 
 func kind[T any](version schema.GroupVersion, plural string, namespaced bool) Kind {

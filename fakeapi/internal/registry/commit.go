@@ -12,9 +12,14 @@ import (
 
 // Write is a controller's change to an object, spec and status at once. It
 // applies only to the resource version that the object has. One without a
-// version is new, and must have been through Admit.
+// version is new, and must have been through Admit; it is dropped if its
+// namespace is terminating or gone. A terminating object goes with its last finalizer.
 type Write struct {
 	Object Object
+	// Delete honours the object's grace period and finalizers, and stores Object
+	// if it lingers. It neither adds nor removes a finalizer of the garbage collector.
+	Delete bool
+	// Remove is Delete with no grace period.
 	Remove bool
 }
 
@@ -59,10 +64,13 @@ func (r *Registry) commitGroup(tx store.Tx, group []Write) (err error) {
 		refs[i] = ref
 	}
 	for i, w := range group {
-		if object := refs[i].Resource.storable(w.Object); w.Remove {
-			_, err = tx.Delete(refs[i].key(), object)
-		} else {
-			_, err = tx.Put(refs[i].key(), object, store.Slot{})
+		switch {
+		case w.Remove:
+			_, err = r.terminate(tx, refs[i], w.Object, new(int64), false)
+		case w.Delete:
+			_, err = r.terminate(tx, refs[i], w.Object, nil, false)
+		case w.Object.GetResourceVersion() != "" || checkNamespace(tx, refs[i]) == nil:
+			_, err = r.save(tx, refs[i], w.Object)
 		}
 		if err != nil {
 			return err

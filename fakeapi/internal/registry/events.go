@@ -15,6 +15,7 @@ const eventPatience = 20 * time.Millisecond
 // events are stored in the version that schedulers write.
 var events = &Resource{
 	patience:     eventPatience,
+	ownsNothing:  true,
 	GroupVersion: eventsv1.SchemeGroupVersion,
 	Kind:         "Event",
 	Plural:       "events",
@@ -26,6 +27,7 @@ var events = &Resource{
 
 var coreEvents = &Resource{
 	patience:     eventPatience,
+	ownsNothing:  true,
 	GroupVersion: corev1.SchemeGroupVersion,
 	Kind:         "Event",
 	Plural:       "events",

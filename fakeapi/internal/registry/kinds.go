@@ -10,7 +10,7 @@ import (
 )
 
 // Resources lists every kind that is served.
-var Resources = slices.Concat([]*Resource{nodes, pods, events, coreEvents}, supporting(), passive)
+var Resources = slices.Concat([]*Resource{nodes, pods, events, coreEvents}, listed(), passive)
 
 var nodes = &Resource{
 	GroupVersion: corev1.SchemeGroupVersion,
@@ -25,7 +25,7 @@ const namespaces, priorityClasses, storageClasses = "namespaces", "priorityclass
 
 var inAll = []string{"all"}
 
-// particulars is how the supporting kinds differ, beyond what apikinds says.
+// particulars is how the kinds that apikinds lists differ, beyond what it says.
 var particulars = map[string]Resource{
 	namespaces: {
 		ShortNames: []string{"ns"}, admit: resetStatus, beforeDelete: emptyNamespace,
@@ -43,14 +43,17 @@ var particulars = map[string]Resource{
 		ShortNames: []string{"svc"}, Categories: inAll, admit: resetStatus,
 		fields: map[string]fieldReader{"spec.clusterIP": stringField[corev1.Service]("spec.clusterIP"), "spec.type": stringField[corev1.Service]("spec.type")},
 	},
-	"replicationcontrollers": {ShortNames: []string{"rc"}, Categories: inAll, generations: true, admit: resetStatus},
+	"replicationcontrollers": {ShortNames: []string{"rc"}, Categories: inAll, orphans: true, generations: true, admit: resetStatus},
 	"replicasets":            {ShortNames: []string{"rs"}, Categories: inAll, generations: true, admit: resetStatus},
 	"statefulsets":           {ShortNames: []string{"sts"}, Categories: inAll, generations: true, admit: resetStatus},
+	"deployments":            {ShortNames: []string{"deploy"}, Categories: inAll, generations: true, admit: resetStatus},
+	"daemonsets":             {ShortNames: []string{"ds"}, Categories: inAll, generations: true, admit: resetStatus},
+	"jobs":                   {Categories: inAll, orphans: true, generations: true, admit: admitJob},
 	"poddisruptionbudgets":   {ShortNames: []string{"pdb"}, generations: true, admit: resetStatus},
 }
 
-func supporting() (resources []*Resource) {
-	for _, kind := range apikinds.Supporting {
+func listed() (resources []*Resource) {
+	for _, kind := range slices.Concat(apikinds.Supporting, apikinds.Workloads) {
 		r := particulars[kind.Plural]
 		r.GroupVersion, r.Kind, r.Plural, r.Namespaced = kind.GroupVersion(), kind.Kind, kind.Plural, kind.Namespaced
 		r.New = func() Object { return kind.New() }

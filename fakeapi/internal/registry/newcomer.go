@@ -1,7 +1,6 @@
 package registry
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -76,13 +75,13 @@ func (n newcomer) put(tx store.Tx, slot store.Slot, dryRun bool) ([]byte, error)
 	return tx.Put(key, n.resource.storable(n.object), slot)
 }
 
-// vacantKey wants the object's namespace to exist and its name to be free.
+// vacantKey wants the object's namespace to be open and its name to be free.
 func (n newcomer) vacantKey(tx store.Tx) (keyspace.ObjectKey, error) {
 	// As many as kube-apiserver makes: enough for a million names with one prefix.
 	const draws = 8
 	namespace := n.object.GetNamespace()
-	if n.resource.Namespaced && tx.Get(keyspace.Key(namespaces, "", namespace)) == nil {
-		return "", apierrors.NewNotFound(corev1.Resource(namespaces), namespace)
+	if err := checkNamespace(tx, Ref{n.resource, namespace, n.object.GetName()}); err != nil {
+		return "", err
 	}
 	for drawn := 1; ; drawn++ {
 		if key := n.resource.key(namespace, n.object.GetName()); tx.Get(key) == nil {

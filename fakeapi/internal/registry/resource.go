@@ -42,6 +42,10 @@ type Resource struct {
 	patience time.Duration
 	// generations says that a changed spec raises metadata.generation.
 	generations bool
+	// orphans says that a delete with no propagation policy leaves the object's dependents.
+	orphans bool
+	// ownsNothing says that a delete ignores the propagation policy.
+	ownsNothing bool
 	// view is set if the objects are stored as another kind with the same Plural.
 	view *view
 

@@ -44,15 +44,16 @@ func (r *Registry) Update(ctx context.Context, ref Ref, edit Edit) ([]byte, erro
 		if err != nil || edit.DryRun || bytes.Equal(before, after) {
 			return after, err
 		}
-		err = r.write(ctx, func(tx store.Tx) (err error) {
+		err = r.write(ctx, func(tx store.Tx) error {
 			if !bytes.Equal(ref.Resource.shown(tx.Get(key)), before) {
 				return errOvertaken
 			}
-			after, err = tx.Put(key, ref.Resource.storable(updated), store.Slot{})
+			saved, err := r.save(tx, ref, updated)
+			after = saved.Object
 			return err
 		})
 		if !errors.Is(err, errOvertaken) {
-			return ref.Resource.shown(after), err
+			return after, err
 		}
 	}
 }

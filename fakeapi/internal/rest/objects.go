@@ -74,10 +74,11 @@ func (h *handler) delete(c call) error {
 	if err != nil {
 		return err
 	}
-	if options.Preconditions == nil {
-		options.Preconditions = &metav1.Preconditions{}
+	if c.dryRun || dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
 	}
-	return c.answer(http.StatusOK)(h.registry.Delete(c.Context(), c.Ref, *options.Preconditions, c.dryRun || dryRun))
+	deletion, err := h.registry.Delete(c.Context(), c.Ref, &options)
+	return c.answer(http.StatusOK)(deletion.Object, err)
 }
 
 func (h *handler) act(action registry.Action) func(call) error {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -113,22 +114,22 @@ func (tx Tx) Get(key keyspace.ObjectKey) []byte {
 	return tx.s.committed(key)
 }
 
-// Keys returns the keys of a resource's objects for which match holds, in no order.
-func (tx Tx) Keys(resource string, match func(keyspace.ObjectKey) bool) []keyspace.ObjectKey {
-	var keys []keyspace.ObjectKey
-	if t := tx.s.tables[resource]; t != nil {
-		for key := range t.objects {
-			if _, changed := tx.s.queued[key]; !changed && match(key) {
-				keys = append(keys, key)
+// Keys yields the keys of a resource's objects for which match holds, in no order. Nothing may be written meanwhile.
+func (tx Tx) Keys(resource string, match func(keyspace.ObjectKey) bool) iter.Seq[keyspace.ObjectKey] {
+	return func(yield func(keyspace.ObjectKey) bool) {
+		if t := tx.s.tables[resource]; t != nil {
+			for key := range t.objects {
+				if _, changed := tx.s.queued[key]; !changed && match(key) && !yield(key) {
+					return
+				}
+			}
+		}
+		for key, change := range tx.s.queued {
+			if change.object != nil && key.Resource() == resource && match(key) && !yield(key) {
+				return
 			}
 		}
 	}
-	for key, change := range tx.s.queued {
-		if change.object != nil && key.Resource() == resource && match(key) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
 }
 
 // Consumed says whether an object was ever put for slot.

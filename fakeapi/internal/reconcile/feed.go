@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"math"
+	"time"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
@@ -16,10 +17,17 @@ type Feed struct {
 	cursor   *store.Cursor
 	// more is closed once there is something new to Drain.
 	more <-chan struct{}
+	slow bool
 }
 
 // NewFeed follows a resource, named by its plural. It costs nothing before the first Drain.
 func NewFeed(s *store.Store, resource string) *Feed { return &Feed{store: s, resource: resource} }
+
+// NewSlowFeed is for a controller that seeks rare changes among many. It wakes
+// that controller ten times a second at most, and not at each commit of a storm.
+func NewSlowFeed(s *store.Store, resource string) *Feed {
+	return &Feed{store: s, resource: resource, slow: true}
+}
 
 // Change has an object in protobuf before and after, and nil where it is absent.
 type Change struct {
@@ -40,6 +48,11 @@ func (f *Feed) Drain(handle func(Change) error) error {
 	}
 	events, more, err := f.cursor.Next(math.MaxInt)
 	f.more = more
+	if f.slow && len(events) > 0 {
+		rested := make(chan struct{})
+		time.AfterFunc(100*time.Millisecond, func() { close(rested) })
+		f.more = rested
+	}
 	for i := 0; i < len(events) && err == nil; i++ {
 		c := Change{events[i].Key, events[i].Previous, events[i].Object}
 		if events[i].Op == journal.Deleted {

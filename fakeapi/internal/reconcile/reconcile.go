@@ -3,7 +3,7 @@
 // Each controller is one goroutine that sleeps on the store's watch. In a pass
 // it reads all changes so far, and commits all that follows from them. It keeps
 // nothing that the store cannot tell it again, so after any failure, be it a
-// conflict, etcd or an expired watch, a new one takes its place.
+// conflict, etcd or an expired watch, a new one can take its place.
 package reconcile
 
 import (
@@ -11,13 +11,18 @@ import (
 	"errors"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 )
 
-const pauseAfterFailure = 250 * time.Millisecond
+const (
+	pauseAfterFailure = 250 * time.Millisecond
+	// settleRounds is enough for the longest chain of controllers. A busy cluster never comes to rest.
+	settleRounds = 12
+)
 
 // Controller decides what follows from the changes in a store.
 type Controller interface {
@@ -33,12 +38,19 @@ type Timed interface {
 	Due() time.Time
 }
 
+// Retrier is a Controller that outlives a conflict, which spares it reading everything again.
+type Retrier interface {
+	// Retry says that some groups of the last plan were stale, and left out.
+	Retry()
+}
+
 // Set is the running controllers of a cluster.
 type Set struct {
 	loops   []*loop
 	cancel  context.CancelFunc
 	stopped <-chan struct{}
 	running sync.WaitGroup
+	commits atomic.Uint64
 }
 
 // Start runs a controller from each of the makers until Close.
@@ -46,15 +58,26 @@ func Start(r *registry.Registry, makers ...func() Controller) *Set {
 	ctx, cancel := context.WithCancel(context.Background())
 	set := &Set{cancel: cancel, stopped: ctx.Done()}
 	for _, create := range makers {
-		l := &loop{registry: r, create: create, requests: make(chan chan<- error)}
+		l := &loop{registry: r, create: create, commits: &set.commits, requests: make(chan chan<- error)}
 		set.loops = append(set.loops, l)
 		set.running.Go(func() { l.run(ctx) })
 	}
 	return set
 }
 
-// Settle returns once each controller has committed all that follows from the writes acknowledged so far.
+// Settle returns once the controllers have acted on the writes acknowledged so far, and on
+// each other's answers. It does not wait for what is due later, nor for more than settleRounds passes.
 func (s *Set) Settle(ctx context.Context) error {
+	for range settleRounds {
+		before := s.commits.Load()
+		if err := s.passEach(ctx); err != nil || s.commits.Load() == before {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) passEach(ctx context.Context) error {
 	for _, l := range s.loops {
 		answer := make(chan error, 1)
 		select {
@@ -85,6 +108,7 @@ func (s *Set) Close() {
 type loop struct {
 	registry *registry.Registry
 	create   func() Controller
+	commits  *atomic.Uint64
 	// requests each ask for a pass, and for its outcome.
 	requests chan chan<- error
 	// current is nil before the first pass and after a failed one.
@@ -113,6 +137,11 @@ func (l *loop) pass(ctx context.Context) error {
 	writes, err := l.current.Plan(time.Now())
 	if err == nil && len(writes) > 0 {
 		err = l.registry.Commit(ctx, writes)
+		l.commits.Add(1)
+	}
+	if retrier, ok := l.current.(Retrier); ok && errors.Is(err, registry.ErrStale) {
+		retrier.Retry()
+		return nil
 	}
 	if err != nil {
 		l.current = nil

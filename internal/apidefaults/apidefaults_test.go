@@ -3,6 +3,7 @@ package apidefaults
 import (
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,6 +42,10 @@ func create(t *testing.T, object, stored runtime.Object) {
 		for i := range conditions {
 			conditions[i].LastTransitionTime = metav1.Time{}
 		}
+	case *batchv1.Job:
+		o.UID = apitest.UID
+		JobSelector(o)
+		o.UID = ""
 	case *corev1.Namespace:
 		o.Spec.Finalizers = []corev1.FinalizerName{corev1.FinalizerKubernetes}
 	}

@@ -56,11 +56,15 @@ func job(job *batchv1.Job) {
 		}
 	}
 	fillPointer(&spec.PodReplacementPolicy, batchv1.TerminatingOrFailed)
-	if len(job.Labels) == 0 {
-		// The two share one map, so that the Job also gets the labels that JobSelector adds.
-		job.Labels = spec.Template.Labels
-	}
+	labelAsItsPods(job)
 	podSpec(&spec.Template.Spec)
+}
+
+// labelAsItsPods shares the template's map, so that the Job also gets the labels that JobSelector adds.
+func labelAsItsPods(job *batchv1.Job) {
+	if len(job.Labels) == 0 {
+		job.Labels = job.Spec.Template.Labels
+	}
 }
 
 // JobLabels are those that mark the pods of a Job whose selector is generated.
@@ -78,6 +82,7 @@ func JobSelector(job *batchv1.Job) {
 		return
 	}
 	fillLabels(&spec.Template.Labels, JobLabels(job))
+	labelAsItsPods(job)
 	fillPointer(&spec.Selector, metav1.LabelSelector{})
 	fillLabels(&spec.Selector.MatchLabels, map[string]string{batchv1.ControllerUidLabel: string(job.UID)})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -46,7 +47,12 @@ func normalized(refusals []string) (lines []string) {
 
 func judge(t *testing.T, c apitest.Case) field.ErrorList {
 	object := apitest.Decode(t, c.Create)
-	if apidefaults.Object(object); c.Update == nil {
+	apidefaults.Object(object)
+	if job, isJob := object.(*batchv1.Job); isJob {
+		job.UID = apitest.UID
+		apidefaults.JobSelector(job)
+	}
+	if c.Update == nil {
 		return Object(object)
 	}
 	object.SetResourceVersion("1")

@@ -2,6 +2,7 @@ package apivalidation
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -13,7 +14,8 @@ import (
 )
 
 // Update validates updated as a replacement for all of old but its status. The
-// caller has carried over the metadata that the server owns, the resource version included.
+// caller has carried over the metadata that the server owns, the resource version included,
+// and has checked that a terminating object gains no finalizer.
 func Update(updated, old runtime.Object) field.ErrorList {
 	switch o := updated.(type) {
 	case *corev1.Pod:
@@ -62,6 +64,12 @@ func (c *checker) immutableFields(updated, old runtime.Object) {
 		c.claimUpdate(spec, o, old.(*corev1.PersistentVolumeClaim))
 	case *appsv1.ReplicaSet:
 		immutable(c, spec.child("selector"), o.Spec.Selector, old.(*appsv1.ReplicaSet).Spec.Selector)
+	case *appsv1.Deployment:
+		immutable(c, spec.child("selector"), o.Spec.Selector, old.(*appsv1.Deployment).Spec.Selector)
+	case *appsv1.DaemonSet:
+		immutable(c, spec.child("selector"), o.Spec.Selector, old.(*appsv1.DaemonSet).Spec.Selector)
+	case *batchv1.Job:
+		c.jobUpdate(spec, o, old.(*batchv1.Job))
 	case *appsv1.StatefulSet:
 		frozen(c, spec, o.Spec.Selector, old.(*appsv1.StatefulSet).Spec.Selector, "updates to statefulset spec for fields other than "+
 			"'replicas', 'ordinals', 'template', 'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")

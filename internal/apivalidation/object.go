@@ -2,6 +2,7 @@ package apivalidation
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -11,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Object validates a node, a pod, an event or an object of a supporting kind
+// Object validates a node, a pod, an event, a workload or an object of a supporting kind
 // that is being created. It finds no fault with any other.
 func Object(object runtime.Object) field.ErrorList {
 	switch o := object.(type) {
@@ -50,9 +51,16 @@ func (c *checker) object(object runtime.Object) {
 		c.replicationController(o)
 	case *appsv1.ReplicaSet:
 		c.metadata(&o.ObjectMeta, true)
-		c.replicated("deployment", o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template)
+		c.notNegative(c.root("spec").child("minReadySeconds"), &o.Spec.MinReadySeconds)
+		c.replicated("deployment", "ReplicaSet", o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template)
 	case *appsv1.StatefulSet:
 		c.statefulSet(o)
+	case *appsv1.Deployment:
+		c.deployment(o)
+	case *appsv1.DaemonSet:
+		c.daemonSet(o)
+	case *batchv1.Job:
+		c.job(o)
 	case *corev1.Event:
 		c.coreEvent(o)
 	case *eventsv1.Event:

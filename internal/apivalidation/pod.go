@@ -25,10 +25,13 @@ func Pod(pod *corev1.Pod) field.ErrorList {
 
 func (c *checker) pod(pod *corev1.Pod) {
 	c.metadata(&pod.ObjectMeta, true)
-	at, spec := c.root("spec"), &pod.Spec
+	c.podSpec(c.root("spec"), &pod.Spec)
+}
+
+func (c *checker) podSpec(at path, spec *corev1.PodSpec) {
 	c.volumes(at.child("volumes"), spec.Volumes)
 	c.containers(at, spec)
-	c.podLevelResources(at, pod)
+	c.podLevelResources(at, spec)
 	c.policies(at, spec)
 	c.references(at, spec)
 	c.labels(at.child("nodeSelector"), spec.NodeSelector)

@@ -47,22 +47,31 @@ func (c *checker) budget(budget *policyv1.PodDisruptionBudget) {
 }
 
 func (c *checker) countOrPercent(at path, value *intstr.IntOrString) {
+	if c.countOrAnyPercent(at, value); value == nil {
+		return
+	}
+	if number, isPercent := strings.CutSuffix(value.StrVal, "%"); isPercent {
+		if percent, _ := strconv.Atoi(number); percent > 100 {
+			invalid(c, at, value, "must not be greater than 100%")
+		}
+	}
+}
+
+// countOrAnyPercent allows more than 100%.
+func (c *checker) countOrAnyPercent(at path, value *intstr.IntOrString) {
 	switch {
 	case value == nil:
 	case value.Type == intstr.Int:
 		c.notNegative(at, &value.IntVal)
 	default:
 		invalid(c, at, value, validation.IsValidPercent(value.StrVal)...)
-		if number, isPercent := strings.CutSuffix(value.StrVal, "%"); isPercent {
-			if percent, _ := strconv.Atoi(number); percent > 100 {
-				invalid(c, at, value, "must not be greater than 100%")
-			}
-		}
 	}
 }
 
+const negative = "must be greater than or equal to 0"
+
 func (c *checker) notNegative(at path, value *int32) {
 	if value != nil && *value < 0 {
-		invalid(c, at, *value, "must be greater than or equal to 0")
+		invalid(c, at, *value, negative)
 	}
 }

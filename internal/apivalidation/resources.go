@@ -84,11 +84,12 @@ func (c *checker) podResourceName(at path, name corev1.ResourceName) {
 	}
 }
 
-func (c *checker) podLevelResources(spec path, pod *corev1.Pod) {
-	own, at := pod.Spec.Resources, spec.child("resources")
+func (c *checker) podLevelResources(spec path, podSpec *corev1.PodSpec) {
+	own, at := podSpec.Resources, spec.child("resources")
 	if own == nil {
 		return
 	}
+	pod := &corev1.Pod{Spec: *podSpec}
 	c.resources(at, own, (*checker).podResourceName)
 	for name, total := range resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{}) {
 		if request, set := own.Requests[name]; set && request.Cmp(total) < 0 {

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apimachineryvalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -18,7 +17,6 @@ const immutableSpec = "pod updates may not change fields other than `spec.contai
 func podUpdate(newPod, oldPod *corev1.Pod) field.ErrorList {
 	c := &checker{withPaths: true}
 	c.pod(newPod)
-	c.add(apimachineryvalidation.ValidateObjectMetaUpdate(&newPod.ObjectMeta, &oldPod.ObjectMeta, field.NewPath("metadata"))...)
 	c.specUpdate(c.root("spec"), &newPod.Spec, &oldPod.Spec)
 	return c.errs
 }

@@ -5,8 +5,14 @@ import (
 	"cmp"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 )
@@ -25,6 +31,8 @@ var (
 
 func text(name string) column { return column{Name: name, Type: "string"} }
 
+func integer(name string) column { return column{Name: name, Type: "integer"} }
+
 // wide is a column that only -o wide shows.
 func wide(name string) column { return column{Name: name, Type: "string", Priority: 1} }
 
@@ -42,6 +50,32 @@ func Of(object metav1.Object, now time.Time) ([]metav1.TableColumnDefinition, me
 		return eventColumns, eventRow(asCoreEvent(object), now)
 	case *corev1.Namespace:
 		return namespaceColumns, row(object.Name, string(object.Status.Phase), age)
+	case *corev1.Service:
+		return serviceColumns, serviceRow(object, age)
+	case *appsv1.Deployment:
+		return deploymentColumns, deploymentRow(object, age)
+	case *appsv1.ReplicaSet:
+		return replicaSetColumns, replicaSetRow(object, age)
+	case *corev1.ReplicationController:
+		return replicaSetColumns, replicationControllerRow(object, age)
+	case *appsv1.StatefulSet:
+		return statefulSetColumns, statefulSetRow(object, age)
+	case *appsv1.DaemonSet:
+		return daemonSetColumns, daemonSetRow(object, age)
+	case *batchv1.Job:
+		return jobColumns, jobRow(object, age, now)
+	case *autoscalingv1.Scale:
+		return scaleColumns, row(object.Name, object.Spec.Replicas, object.Status.Replicas, age)
+	case *policyv1.PodDisruptionBudget:
+		return budgetColumns, budgetRow(object, age)
+	case *schedulingv1.PriorityClass:
+		return priorityClassColumns, priorityClassRow(object, age)
+	case *corev1.PersistentVolume:
+		return volumeColumns, volumeRow(object, age)
+	case *corev1.PersistentVolumeClaim:
+		return claimColumns, claimRow(object, age)
+	case *storagev1.StorageClass:
+		return storageClassColumns, storageClassRow(object, age)
 	}
 	return plainColumns, row(object.GetName(), age)
 }
@@ -56,3 +90,17 @@ func since(then, now time.Time) string {
 }
 
 func orNone(value string) string { return cmp.Or(value, none) }
+
+func unlessTerminating(object metav1.Object, status string) string {
+	if object.GetDeletionTimestamp() != nil {
+		return "Terminating"
+	}
+	return status
+}
+
+func valueOr[T any](pointer *T, fallback T) T {
+	if pointer == nil {
+		return fallback
+	}
+	return *pointer
+}

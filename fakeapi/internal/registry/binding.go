@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
@@ -18,14 +19,19 @@ import (
 type Action struct {
 	Name string
 	Kind string
-	New  func() Object
-	Do   func(ctx context.Context, r *Registry, body Object, dryRun bool) error
+	// GroupVersion is that of Kind, if it is not the parent's.
+	GroupVersion schema.GroupVersion
+	// Plural, if set, is a resource that takes the same POST, and finds the parent's name in the body.
+	Plural string
+	New    func() Object
+	Do     func(ctx context.Context, r *Registry, body Object, dryRun bool) error
 }
 
 var binding = Action{
-	Name: "binding",
-	Kind: "Binding",
-	New:  func() Object { return &corev1.Binding{} },
+	Name:   "binding",
+	Kind:   "Binding",
+	Plural: "bindings",
+	New:    func() Object { return &corev1.Binding{} },
 	Do: func(ctx context.Context, r *Registry, body Object, dryRun bool) error {
 		refusals, err := r.Bind(ctx, []corev1.Binding{*body.(*corev1.Binding)}, dryRun)
 		if err != nil {

@@ -104,7 +104,8 @@ func keepSystemClass(_ *Registry, _ store.Tx, class Object, _ bool) error {
 	return apierrors.NewForbidden(schedulingv1.Resource(priorityClasses), class.GetName(), errors.New("this is a system priority class and cannot be deleted"))
 }
 
-func isDefaultStorage(class *storagev1.StorageClass) bool {
+// IsDefaultStorage says whether a class is annotated as the default one.
+func IsDefaultStorage(class *storagev1.StorageClass) bool {
 	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" ||
 		class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true"
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 )
@@ -18,6 +20,17 @@ type Deletion struct {
 	Gone bool
 }
 
+// CheckDeleteOptions validates the options, and makes them a dry run if the URL asked for one.
+func CheckDeleteOptions(options *metav1.DeleteOptions, dryRun bool) error {
+	if problems := metavalidation.ValidateDeleteOptions(options); len(problems) > 0 {
+		return apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind("DeleteOptions").GroupKind(), "", problems)
+	}
+	if dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
+	}
+	return nil
+}
+
 // Delete removes an object, or marks it as terminating if something holds it. The options must be valid.
 func (r *Registry) Delete(ctx context.Context, ref Ref, options *metav1.DeleteOptions) (d Deletion, err error) {
 	err = r.write(ctx, func(tx store.Tx) error {
@@ -27,11 +40,10 @@ func (r *Registry) Delete(ctx context.Context, ref Ref, options *metav1.DeleteOp
 	return d, err
 }
 
-// DeleteCollection deletes what List returns, and returns that.
-func (r *Registry) DeleteCollection(ctx context.Context, s *Selection, options *metav1.DeleteOptions) (store.Page, error) {
+// DeleteAll deletes those of a resource's listed objects that are still there. It stops at the first refusal.
+func (r *Registry) DeleteAll(ctx context.Context, resource *Resource, items []store.Item, options *metav1.DeleteOptions) error {
 	// Others may write between the steps, and etcd's queue stays short.
 	const step = 1000
-	items, version := r.List(s)
 	for some := range slices.Chunk(items, step) {
 		err := r.write(ctx, func(tx store.Tx) error {
 			for _, item := range some {
@@ -39,17 +51,17 @@ func (r *Registry) DeleteCollection(ctx context.Context, s *Selection, options *
 					continue
 				}
 				_, namespace, name := item.Key.Split()
-				if _, err := r.delete(tx, Ref{s.resource, namespace, name}, options); err != nil {
+				if _, err := r.delete(tx, Ref{resource, namespace, name}, options); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 		if err != nil {
-			return store.Page{}, err
+			return err
 		}
 	}
-	return store.Page{Items: items, Version: version}, nil
+	return nil
 }
 
 func (r *Registry) delete(tx store.Tx, ref Ref, options *metav1.DeleteOptions) (Deletion, error) {
@@ -81,29 +93,35 @@ func (r *Registry) terminate(tx store.Tx, ref Ref, object Object, grace *int64, 
 			return Deletion{}, err
 		}
 	}
-	markTerminating(object, r.gracePeriod(object, grace))
-	if dryRun {
-		data, err := object.Marshal()
-		return Deletion{data, r.isReleased(tx, object)}, err
+	gone := true
+	if mayLinger(object) {
+		markTerminating(object, r.gracePeriod(object, grace))
+		gone = r.isReleased(tx, object)
 	}
-	if !r.isReleased(tx, object) {
-		stored := ref.Resource.shown(tx.Get(ref.key()))
-		if data, err := object.Marshal(); err != nil || bytes.Equal(data, stored) {
-			return Deletion{Object: stored}, err
-		}
+	if gone && !dryRun {
+		data, err := r.remove(tx, ref, object)
+		return Deletion{data, true}, err
 	}
-	return r.save(tx, ref, object)
+	data, err := object.Marshal()
+	if err == nil && !dryRun && !bytes.Equal(data, ref.Resource.shown(tx.Get(ref.key()))) {
+		data, err = r.save(tx, ref, object)
+	}
+	return Deletion{data, gone}, err
 }
 
 // save stores a changed object, or removes it if it is terminating and nothing holds it any more.
-func (r *Registry) save(tx store.Tx, ref Ref, object Object) (Deletion, error) {
-	if !r.isReleased(tx, object) {
-		data, err := tx.Put(ref.key(), ref.Resource.storable(object), store.Slot{})
-		return Deletion{Object: ref.Resource.shown(data)}, err
+func (r *Registry) save(tx store.Tx, ref Ref, object Object) ([]byte, error) {
+	if r.isReleased(tx, object) {
+		return r.remove(tx, ref, object)
 	}
+	data, err := tx.Put(ref.key(), ref.Resource.storable(object), store.Slot{})
+	return ref.Resource.shown(data), err
+}
+
+func (r *Registry) remove(tx store.Tx, ref Ref, object Object) ([]byte, error) {
 	data, err := tx.Delete(ref.key(), ref.Resource.storable(object))
 	if err == nil && ref.Resource.Namespaced {
 		err = r.finishNamespace(tx, ref.Namespace)
 	}
-	return Deletion{ref.Resource.shown(data), true}, err
+	return ref.Resource.shown(data), err
 }

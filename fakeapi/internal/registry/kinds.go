@@ -28,19 +28,21 @@ var inAll = []string{"all"}
 // particulars is how the kinds that apikinds lists differ, beyond what it says.
 var particulars = map[string]Resource{
 	namespaces: {
-		ShortNames: []string{"ns"}, admit: resetStatus, beforeDelete: emptyNamespace,
+		ShortNames: []string{"ns"}, AnswersWithDeleted: true, admit: resetStatus, beforeDelete: emptyNamespace,
 		fields: map[string]fieldReader{"status.phase": stringField[corev1.Namespace]("status.phase")},
 	},
 	priorityClasses: {
 		ShortNames: []string{"pc"}, generations: true, admit: admitPriorityClass, beforeDelete: keepSystemClass,
 		admitUpdate: func(r *Registry, updated, _ Object) error { return admitPriorityClass(r, updated) },
 	},
-	storageClasses:           {ShortNames: []string{"sc"}},
-	"volumeattachments":      {admit: resetStatus},
-	"persistentvolumes":      {ShortNames: []string{"pv"}, admit: resetStatus},
-	"persistentvolumeclaims": {ShortNames: []string{"pvc"}, admit: admitClaim},
+	storageClasses:           {ShortNames: []string{"sc"}, AnswersWithDeleted: true},
+	"csidrivers":             {AnswersWithDeleted: true},
+	"csinodes":               {AnswersWithDeleted: true},
+	"volumeattachments":      {AnswersWithDeleted: true, admit: resetStatus},
+	"persistentvolumes":      {ShortNames: []string{"pv"}, AnswersWithDeleted: true, admit: resetStatus},
+	"persistentvolumeclaims": {ShortNames: []string{"pvc"}, AnswersWithDeleted: true, admit: admitClaim},
 	"services": {
-		ShortNames: []string{"svc"}, Categories: inAll, admit: resetStatus,
+		ShortNames: []string{"svc"}, AnswersWithDeleted: true, Categories: inAll, admit: resetStatus,
 		fields: map[string]fieldReader{"spec.clusterIP": stringField[corev1.Service]("spec.clusterIP"), "spec.type": stringField[corev1.Service]("spec.type")},
 	},
 	"replicationcontrollers": {ShortNames: []string{"rc"}, Categories: inAll, orphans: true, generations: true, admit: resetStatus},

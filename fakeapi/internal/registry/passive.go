@@ -13,15 +13,15 @@ var passive = []*Resource{
 		New: func() Object { return &coordinationv1.Lease{} },
 	},
 	{
-		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "ResourceClaim", Plural: "resourceclaims", Namespaced: true,
+		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "ResourceClaim", Plural: "resourceclaims", AnswersWithDeleted: true, Namespaced: true,
 		New: func() Object { return &resourcev1.ResourceClaim{} },
 	},
 	{
-		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "ResourceSlice", Plural: "resourceslices",
+		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "ResourceSlice", Plural: "resourceslices", AnswersWithDeleted: true,
 		New: func() Object { return &resourcev1.ResourceSlice{} },
 	},
 	{
-		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "DeviceClass", Plural: "deviceclasses",
+		GroupVersion: resourcev1.SchemeGroupVersion, Kind: "DeviceClass", Plural: "deviceclasses", AnswersWithDeleted: true,
 		New: func() Object { return &resourcev1.DeviceClass{} },
 	},
 }

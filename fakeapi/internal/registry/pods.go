@@ -10,15 +10,16 @@ import (
 )
 
 var pods = &Resource{
-	GroupVersion: corev1.SchemeGroupVersion,
-	Kind:         "Pod",
-	Plural:       "pods",
-	ShortNames:   []string{"po"},
-	Categories:   inAll,
-	Namespaced:   true,
-	New:          func() Object { return &corev1.Pod{} },
-	Actions:      []Action{binding},
-	generations:  true,
+	GroupVersion:       corev1.SchemeGroupVersion,
+	Kind:               "Pod",
+	Plural:             "pods",
+	ShortNames:         []string{"po"},
+	Categories:         inAll,
+	Namespaced:         true,
+	New:                func() Object { return &corev1.Pod{} },
+	Actions:            []Action{binding, eviction},
+	AnswersWithDeleted: true,
+	generations:        true,
 	fields: map[string]fieldReader{
 		"spec.nodeName":            stringField[corev1.Pod]("spec.nodeName"),
 		"spec.restartPolicy":       stringField[corev1.Pod]("spec.restartPolicy"),

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,6 +30,7 @@ type Registry struct {
 	// variables would make their initialisation a cycle.
 	resources []*Resource
 	pods      *Resource
+	budgets   *Resource
 	byType    map[reflect.Type]*Resource
 
 	priorityClasses classes[*schedulingv1.PriorityClass]
@@ -56,9 +58,9 @@ func New(ctx context.Context, s *store.Store, kubelets bool) (*Registry, error) 
 		byType[reflect.TypeOf(resource.New())] = resource
 	}
 	r := &Registry{
-		store: s, kubelets: kubelets, resources: Resources, pods: pods, byType: byType,
+		store: s, kubelets: kubelets, resources: Resources, pods: pods, budgets: byType[reflect.TypeFor[*policyv1.PodDisruptionBudget]()], byType: byType,
 		priorityClasses: classes[*schedulingv1.PriorityClass]{store: s, resource: byType[reflect.TypeFor[*schedulingv1.PriorityClass]()], isDefault: isGlobalDefault},
-		storageClasses:  classes[*storagev1.StorageClass]{store: s, resource: byType[reflect.TypeFor[*storagev1.StorageClass]()], isDefault: isDefaultStorage},
+		storageClasses:  classes[*storagev1.StorageClass]{store: s, resource: byType[reflect.TypeFor[*storagev1.StorageClass]()], isDefault: IsDefaultStorage},
 	}
 	var system []Arrival
 	for _, name := range apidefaults.SystemNamespaces {

@@ -35,6 +35,8 @@ type Resource struct {
 	New func() Object
 	// Actions are the subresources that take a POST.
 	Actions []Action
+	// AnswersWithDeleted says that a DELETE returns the object that is gone, and not a Status.
+	AnswersWithDeleted bool
 
 	// fields are those that selectors may name besides name and namespace.
 	fields map[string]fieldReader
@@ -67,6 +69,9 @@ func (r *Resource) Decode(data []byte) (Object, error) {
 
 // HasStatus says whether the kind has a status subresource.
 func (r *Resource) HasStatus() bool { return part(r.New(), statusPart).IsValid() }
+
+// DeletesCollections says whether a DELETE may name the collection.
+func (r *Resource) DeletesCollections() bool { return r.Plural != namespaces }
 
 // GroupResource names the kind in errors.
 func (r *Resource) GroupResource() schema.GroupResource {

@@ -17,6 +17,15 @@ var deletionPath = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
 // longestGrace is a century in seconds. Much more would overflow a time.Duration.
 const longestGrace = 100 * 365 * 24 * 60 * 60
 
+// mayLinger says that an object is marked as terminating before it goes, even if that is at once.
+func mayLinger(object Object) bool {
+	switch object.(type) {
+	case *corev1.Pod, *corev1.Namespace:
+		return true
+	}
+	return len(object.GetFinalizers()) > 0
+}
+
 // gracePeriod is in seconds. Only a pod that a kubelet may be running has one.
 func (r *Registry) gracePeriod(object Object, asked *int64) int64 {
 	pod, isPod := object.(*corev1.Pod)

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -44,12 +47,11 @@ func (r *Registry) Update(ctx context.Context, ref Ref, edit Edit) ([]byte, erro
 		if err != nil || edit.DryRun || bytes.Equal(before, after) {
 			return after, err
 		}
-		err = r.write(ctx, func(tx store.Tx) error {
+		err = r.write(ctx, func(tx store.Tx) (err error) {
 			if !bytes.Equal(ref.Resource.shown(tx.Get(key)), before) {
 				return errOvertaken
 			}
-			saved, err := r.save(tx, ref, updated)
-			after = saved.Object
+			after, err = r.save(tx, ref, updated)
 			return err
 		})
 		if !errors.Is(err, errOvertaken) {
@@ -78,10 +80,13 @@ func (r *Registry) edited(ref Ref, stored []byte, edit Edit) (Object, error) {
 	}
 	keepServerFields(ref.Resource, updated, old, edit.Status)
 	var problems field.ErrorList
+	if old.GetDeletionTimestamp() != nil {
+		problems = metavalidation.ValidateNoNewFinalizers(updated.GetFinalizers(), old.GetFinalizers(), field.NewPath("metadata", "finalizers"))
+	}
 	if edit.Status {
-		problems = apivalidation.StatusUpdate(updated)
+		problems = append(problems, apivalidation.StatusUpdate(updated)...)
 	} else {
-		problems = apivalidation.Update(updated, old)
+		problems = append(problems, apivalidation.Update(updated, old)...)
 	}
 	if len(problems) > 0 {
 		return nil, apierrors.NewInvalid(ref.Resource.groupKind(), ref.Name, problems)
@@ -129,7 +134,16 @@ func keepServerFields(resource *Resource, updated, old Object, status bool) {
 	updated.SetDeletionTimestamp(old.GetDeletionTimestamp())
 	updated.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
 	updated.SetGeneration(old.GetGeneration())
-	if spec := part(updated, specPart); resource.generations && !status && spec.IsValid() && !equality.Semantic.DeepEqual(spec.Interface(), part(old, specPart).Interface()) {
+	if resource.generations && !status && isNewGeneration(updated, old) {
 		updated.SetGeneration(old.GetGeneration() + 1)
 	}
+}
+
+func isNewGeneration(updated, old Object) bool {
+	// A Deployment hands its annotations on to its ReplicaSets.
+	if _, handsOn := updated.(*appsv1.Deployment); handsOn && !maps.Equal(updated.GetAnnotations(), old.GetAnnotations()) {
+		return true
+	}
+	spec := part(updated, specPart)
+	return spec.IsValid() && !equality.Semantic.DeepEqual(spec.Interface(), part(old, specPart).Interface())
 }

@@ -3,6 +3,7 @@ package rest
 import (
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,16 +75,32 @@ func servedGroups() []*servedGroup {
 }
 
 func describe(r *registry.Resource) []metav1.APIResource {
+	all := metav1.Verbs{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	if !r.DeletesCollections() {
+		all = slices.DeleteFunc(all, func(verb string) bool { return verb == "deletecollection" })
+	}
 	described := []metav1.APIResource{{
 		Name: r.Plural, SingularName: strings.ToLower(r.Kind), Kind: r.Kind, Namespaced: r.Namespaced,
-		ShortNames: r.ShortNames, Categories: r.Categories,
-		Verbs: metav1.Verbs{"create", "delete", "get", "list", "patch", "update", "watch"},
+		ShortNames: r.ShortNames, Categories: r.Categories, Verbs: all,
 	}}
+	addSubresource := func(name string, version schema.GroupVersion, kind string, verbs ...string) {
+		described = append(described, metav1.APIResource{
+			Name: r.Plural + "/" + name, Group: version.Group, Version: version.Version, Kind: kind, Namespaced: r.Namespaced, Verbs: verbs,
+		})
+	}
 	for _, action := range r.Actions {
-		described = append(described, metav1.APIResource{Name: r.Plural + "/" + action.Name, Kind: action.Kind, Namespaced: r.Namespaced, Verbs: metav1.Verbs{"create"}})
+		addSubresource(action.Name, action.GroupVersion, action.Kind, "create")
+		if action.Plural != "" {
+			described = append(described, metav1.APIResource{
+				Name: action.Plural, SingularName: action.Name, Kind: action.Kind, Namespaced: r.Namespaced, Verbs: metav1.Verbs{"create"},
+			})
+		}
+	}
+	if r.HasScale() {
+		addSubresource("scale", registry.Scale.GroupVersion, registry.Scale.Kind, "get", "patch", "update")
 	}
 	if r.HasStatus() {
-		described = append(described, metav1.APIResource{Name: r.Plural + "/status", Kind: r.Kind, Namespaced: r.Namespaced, Verbs: metav1.Verbs{"get", "patch", "update"}})
+		addSubresource("status", schema.GroupVersion{}, r.Kind, "get", "patch", "update")
 	}
 	return described
 }

@@ -95,14 +95,22 @@ func (h *handler) routeResource(resource *registry.Resource) {
 	if resource.Namespaced {
 		h.route(groupPath(resource.GroupVersion)+"/"+resource.Plural, resource, verbs{http.MethodGet: h.listOrWatch})
 	}
-	h.route(collection, resource, verbs{http.MethodGet: h.listOrWatch, http.MethodPost: h.create})
-	item := collection + "/{name}"
-	h.route(item, resource, verbs{http.MethodGet: h.get, http.MethodPut: h.replace(false), http.MethodPatch: h.patch(false), http.MethodDelete: h.delete})
+	ofCollection := verbs{http.MethodGet: h.listOrWatch, http.MethodPost: h.create}
+	if resource.DeletesCollections() {
+		ofCollection[http.MethodDelete] = h.deleteCollection
+	}
+	h.route(collection, resource, ofCollection)
+	item, ofItem := collection+"/{name}", facet{kind: resource, read: h.registry.Get, update: h.registry.Update}.verbs()
+	ofItem[http.MethodDelete] = h.delete
+	h.route(item, resource, ofItem)
 	if resource.HasStatus() {
-		h.route(item+"/status", resource, verbs{http.MethodGet: h.get, http.MethodPut: h.replace(true), http.MethodPatch: h.patch(true)})
+		h.route(item+"/status", resource, facet{kind: resource, status: true, read: h.registry.Get, update: h.registry.Update}.verbs())
+	}
+	if resource.HasScale() {
+		h.route(item+"/scale", resource, facet{kind: registry.Scale, read: h.registry.GetScale, update: h.registry.UpdateScale}.verbs())
 	}
 	for _, action := range resource.Actions {
-		h.route(item+"/"+action.Name, resource, verbs{http.MethodPost: h.act(action)})
+		h.routeAction(resource, action)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
+	"github.com/podstorm/podstorm/fakeapi/internal/store"
 )
 
 // query is a checked list or watch request.
@@ -67,6 +68,11 @@ func (h *handler) list(c call, q query) error {
 	if err != nil {
 		return err
 	}
+	c.sendList(page)
+	return nil
+}
+
+func (c call) sendList(page store.Page) {
 	items := page.Items
 	out := newStream(c, c.format.contentType())
 	out.add(c.format.listStart(out.pending, c.Resource, items, pageMeta(page)))
@@ -78,5 +84,4 @@ func (h *handler) list(c call, q query) error {
 		// The status is sent, so only a broken connection can say that the list is not whole.
 		panic(http.ErrAbortHandler)
 	}
-	return nil
 }

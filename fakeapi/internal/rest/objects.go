@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"context"
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,12 +13,12 @@ import (
 )
 
 // answer returns a function that sends the outcome of a registry verb.
-func (c call) answer(code int) func(stored []byte, err error) error {
+func (c call) answer(code int, kind *registry.Resource) func(stored []byte, err error) error {
 	return func(stored []byte, err error) error {
 		if err != nil {
 			return err
 		}
-		body, err := c.format.object(nil, c.Resource, stored)
+		body, err := c.format.object(nil, kind, stored)
 		if err != nil {
 			return err
 		}
@@ -35,7 +36,31 @@ func isDryRun(values []string) (bool, error) {
 	return len(values) > 0, nil
 }
 
-func (h *handler) get(c call) error { return c.answer(http.StatusOK)(h.registry.Get(c.Ref)) }
+// facet is what a URL reads and changes of an object: the object itself, or a subresource.
+type facet struct {
+	kind   *registry.Resource
+	status bool
+	read   func(registry.Ref) ([]byte, error)
+	update func(context.Context, registry.Ref, registry.Edit) ([]byte, error)
+}
+
+func (f facet) verbs() verbs {
+	return verbs{http.MethodGet: f.get, http.MethodPut: f.replace, http.MethodPatch: f.patch}
+}
+
+func (f facet) get(c call) error { return c.answer(http.StatusOK, f.kind)(f.read(c.Ref)) }
+
+func (f facet) replace(c call) error {
+	object := f.kind.New()
+	if err := c.readInto(object, f.kind.Kind); err != nil {
+		return err
+	}
+	return f.edit(c, func(registry.Object) (registry.Object, error) { return object.DeepCopyObject().(registry.Object), nil })
+}
+
+func (f facet) edit(c call, apply func(registry.Object) (registry.Object, error)) error {
+	return c.answer(http.StatusOK, f.kind)(f.update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: f.status, DryRun: c.dryRun}))
+}
 
 func (h *handler) create(c call) error {
 	object := c.Resource.New()
@@ -45,58 +70,5 @@ func (h *handler) create(c call) error {
 	if err := registry.PlaceIn(c.Ref, object); err != nil {
 		return err
 	}
-	return c.answer(http.StatusCreated)(h.registry.Create(c.Context(), object, c.dryRun))
-}
-
-func (h *handler) replace(status bool) func(call) error {
-	return func(c call) error {
-		object := c.Resource.New()
-		if err := c.readInto(object, c.Resource.Kind); err != nil {
-			return err
-		}
-		apply := func(registry.Object) (registry.Object, error) { return object.DeepCopyObject().(registry.Object), nil }
-		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun}))
-	}
-}
-
-func (h *handler) delete(c call) error {
-	mediaType, body, err := c.readBody()
-	if err != nil {
-		return err
-	}
-	var options metav1.DeleteOptions
-	if len(body) > 0 {
-		if _, err := decode(mediaType, body, &options, "DeleteOptions"); err != nil {
-			return err
-		}
-	}
-	dryRun, err := isDryRun(options.DryRun)
-	if err != nil {
-		return err
-	}
-	if c.dryRun || dryRun {
-		options.DryRun = []string{metav1.DryRunAll}
-	}
-	deletion, err := h.registry.Delete(c.Context(), c.Ref, &options)
-	return c.answer(http.StatusOK)(deletion.Object, err)
-}
-
-func (h *handler) act(action registry.Action) func(call) error {
-	return func(c call) error {
-		body := action.New()
-		if err := c.readInto(body, action.Kind); err != nil {
-			return err
-		}
-		if body.GetName() != c.Name {
-			return apierrors.NewBadRequest("name in URL does not match name in " + action.Kind + " object")
-		}
-		if err := registry.PlaceIn(c.Ref, body); err != nil {
-			return err
-		}
-		if err := action.Do(c.Context(), h.registry, body, c.dryRun); err != nil {
-			return err
-		}
-		writeJSON(c.w, http.StatusCreated, metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess, Code: http.StatusCreated})
-		return nil
-	}
+	return c.answer(http.StatusCreated, c.Resource)(h.registry.Create(c.Context(), object, c.dryRun))
 }

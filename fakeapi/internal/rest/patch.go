@@ -3,7 +3,6 @@ package rest
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -46,36 +45,34 @@ func repeatedFields(patch []byte) strays {
 	return found
 }
 
-func (h *handler) patch(status bool) func(call) error {
-	return func(c call) error {
-		mediaType, patch, err := c.readBody()
-		if err != nil {
-			return err
-		}
-		patchJSON := patchers[types.PatchType(mediaType)]
-		if patchJSON == nil {
-			return unsupportedMediaType(fmt.Sprintf("%s, %s, %s", types.JSONPatchType, types.MergePatchType, types.StrategicMergePatchType))
-		}
-		repeated := repeatedFields(patch)
-		apply := func(current registry.Object) (registry.Object, error) {
-			original, err := json.Marshal(current)
-			if err != nil {
-				return nil, err
-			}
-			patched, err := patchJSON(original, patch, current)
-			if err != nil {
-				return nil, apierrors.NewBadRequest("the patch cannot be applied: " + err.Error())
-			}
-			updated := c.Resource.New()
-			unknown, err := decode(jsonType, patched, updated, c.Resource.Kind)
-			if err != nil {
-				return nil, err
-			}
-			if err := c.validation.judge(slices.Concat(repeated, unknown), c.w.Header()); err != nil {
-				return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error())})
-			}
-			return updated, nil
-		}
-		return c.answer(http.StatusOK)(h.registry.Update(c.Context(), c.Ref, registry.Edit{Apply: apply, Status: status, DryRun: c.dryRun}))
+func (f facet) patch(c call) error {
+	mediaType, patch, err := c.readBody()
+	if err != nil {
+		return err
 	}
+	patchJSON := patchers[types.PatchType(mediaType)]
+	if patchJSON == nil {
+		return unsupportedMediaType(fmt.Sprintf("%s, %s, %s", types.JSONPatchType, types.MergePatchType, types.StrategicMergePatchType))
+	}
+	repeated := repeatedFields(patch)
+	apply := func(current registry.Object) (registry.Object, error) {
+		original, err := json.Marshal(current)
+		if err != nil {
+			return nil, err
+		}
+		patched, err := patchJSON(original, patch, current)
+		if err != nil {
+			return nil, apierrors.NewBadRequest("the patch cannot be applied: " + err.Error())
+		}
+		updated := f.kind.New()
+		unknown, err := decode(jsonType, patched, updated, f.kind.Kind)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.validation.judge(slices.Concat(repeated, unknown), c.w.Header()); err != nil {
+			return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error())})
+		}
+		return updated, nil
+	}
+	return f.edit(c, apply)
 }

@@ -29,6 +29,9 @@ const (
 	template  = `"template":{"metadata":{"labels":{"app":"a"}},"spec":{"containers":[{"name":"c","image":"pause:3","resources":{"limits":{"cpu":"1"}}}]}}`
 )
 
+// UID stands in the answers for the one that the server drew.
+const UID = "the-uid"
+
 // baseObjects are what the cases patch, by resource.
 var baseObjects = map[string]string{
 	"pods":       `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","namespace":"default"},"spec":{"containers":[{"name":"c","image":"pause:3"}]}}`,
@@ -47,6 +50,9 @@ var baseObjects = map[string]string{
 	"replicationcontrollers": `{"apiVersion":"v1","kind":"ReplicationController",` + inDefault + `,"spec":{` + template + `}}`,
 	"replicasets":            `{"apiVersion":"apps/v1","kind":"ReplicaSet",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
 	"statefulsets":           `{"apiVersion":"apps/v1","kind":"StatefulSet",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
+	"deployments":            `{"apiVersion":"apps/v1","kind":"Deployment",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
+	"daemonsets":             `{"apiVersion":"apps/v1","kind":"DaemonSet",` + inDefault + `,"spec":{"selector":{"matchLabels":{"app":"a"}},` + template + `}}`,
+	"jobs":                   `{"apiVersion":"batch/v1","kind":"Job",` + inDefault + `,"spec":{"template":{"spec":{"restartPolicy":"Never","containers":[{"name":"c","image":"pause:3"}]}}}}`,
 	"poddisruptionbudgets":   `{"apiVersion":"policy/v1","kind":"PodDisruptionBudget",` + inDefault + `}`,
 	"events": `{"apiVersion":"events.k8s.io/v1","kind":"Event",` + inDefault + `,"eventTime":"2026-01-01T00:00:00.000000Z","type":"Normal",` +
 		`"reason":"Scheduled","action":"Binding","reportingController":"c","reportingInstance":"i","regarding":{"namespace":"default","name":"p"}}`,

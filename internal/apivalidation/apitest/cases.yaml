@@ -401,6 +401,115 @@
   resource: poddisruptionbudgets
   create: {spec: {minAvailable: half, selector: {matchExpressions: [{key: a, operator: Near}]}}}
 
+# Workloads and their templates
+- name: replication controller of bad pods
+  resource: replicationcontrollers
+  create: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5, containers: [{name: C}], tolerations: [{operator: Equal}]}}}}
+- name: replica set of bad pods
+  resource: replicasets
+  create: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5, containers: [{name: C}], tolerations: [{operator: Equal}]}}}}
+- name: stateful set of bad pods
+  resource: statefulsets
+  create: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5, containers: [{name: C}], tolerations: [{operator: Equal}]}}}}
+- name: deployment of bad pods
+  resource: deployments
+  create: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5, containers: [{name: C}], tolerations: [{operator: Equal}]}}}}
+- name: daemon set of bad pods
+  resource: daemonsets
+  create: {spec: {template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 5, containers: [{name: C}], tolerations: [{operator: Equal}]}}}}
+- name: minimal deployment
+  resource: deployments
+  create: {}
+- name: deployment that recreates
+  resource: deployments
+  create: {spec: {strategy: {type: Recreate}}}
+- name: deployment that surges
+  resource: deployments
+  create: {spec: {strategy: {rollingUpdate: {maxSurge: 200%, maxUnavailable: 0}}}}
+- name: deployment of other pods
+  resource: deployments
+  create: {spec: {replicas: -1, selector: {matchLabels: {app: b}}}}
+- name: deployment without selector
+  resource: deployments
+  create: {spec: {selector: null}}
+- name: deployment with a bad selector
+  resource: deployments
+  create: {spec: {selector: {matchExpressions: [{key: a, operator: Near}]}}}
+- name: deployment of pods that ask too much
+  resource: deployments
+  create: {spec: {template: {spec: {containers: [{name: c, image: x, resources: {requests: {cpu: 2}, limits: {cpu: 1}}}], topologySpreadConstraints: [{maxSkew: 0, topologyKey: z, whenUnsatisfiable: DoNotSchedule}]}}}}
+- name: deployment that spreads by revision
+  resource: deployments
+  create: {spec: {template: {spec: {hostNetwork: true, containers: [{name: c, image: x, ports: [{containerPort: 80}], resources: {limits: {example.com/gpu: 1}}}], topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [pod-template-hash]}]}}}}
+- name: deployment that cannot roll
+  resource: deployments
+  create: {spec: {minReadySeconds: 600, revisionHistoryLimit: -1, strategy: {rollingUpdate: {maxSurge: 0%, maxUnavailable: 0}}}}
+- name: deployment that recreates and rolls
+  resource: deployments
+  create: {spec: {strategy: {type: Recreate, rollingUpdate: {maxSurge: 1}}}}
+- name: deployment with an unknown strategy
+  resource: deployments
+  create: {spec: {strategy: {type: Canary}}}
+- name: deployment changes its selector
+  resource: deployments
+  create: {}
+  update: {spec: {selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}}}}
+- name: minimal daemon set
+  resource: daemonsets
+  create: {}
+- name: daemon set that waits for deletes
+  resource: daemonsets
+  create: {spec: {updateStrategy: {type: OnDelete}}}
+- name: daemon set of all pods
+  resource: daemonsets
+  create: {spec: {selector: {matchLabels: null}, updateStrategy: {rollingUpdate: {maxUnavailable: 0}}}}
+- name: daemon set without selector
+  resource: daemonsets
+  create: {spec: {selector: null, updateStrategy: {rollingUpdate: {maxSurge: 1}}}}
+- name: daemon set changes its selector
+  resource: daemonsets
+  create: {}
+  update: {spec: {selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}}}}
+- name: minimal job
+  resource: jobs
+  create: {}
+- name: job with labelled pods
+  resource: jobs
+  create: {spec: {parallelism: 3, template: {metadata: {labels: {app: a}}}}}
+- name: indexed job
+  resource: jobs
+  create: {metadata: {labels: {own: a}}, spec: {completions: 3, completionMode: Indexed, backoffLimitPerIndex: 1}}
+- name: job with a manual selector
+  resource: jobs
+  create: {spec: {manualSelector: true, selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}}}}
+- name: job that chooses its selector
+  resource: jobs
+  create: {spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a, job-name: other}}}}}
+- name: job that lacks its manual selector
+  resource: jobs
+  create: {spec: {manualSelector: true, template: {metadata: {labels: {app: a}}}}}
+- name: job that never ends
+  resource: jobs
+  create: {spec: {template: {spec: {restartPolicy: null, containers: []}}}}
+- name: job with negative numbers
+  resource: jobs
+  create: {spec: {parallelism: -1, completions: -1, backoffLimit: -1, activeDeadlineSeconds: -1, ttlSecondsAfterFinished: -1}}
+- name: indexed job without completions
+  resource: jobs
+  create: {spec: {parallelism: 2, completionMode: Indexed}}
+- name: job changes its pods
+  resource: jobs
+  create: {}
+  update: {spec: {parallelism: 2, completions: 2, template: {spec: {nodeSelector: {a: b}}}}}
+- name: suspended job changes its nodes
+  resource: jobs
+  create: {spec: {suspend: true}}
+  update: {spec: {template: {spec: {nodeSelector: {a: b}}}}}
+- name: indexed job grows
+  resource: jobs
+  create: {spec: {completions: 1, completionMode: Indexed}}
+  update: {spec: {completions: 2}}
+
 # Events
 - name: minimal event
   resource: events

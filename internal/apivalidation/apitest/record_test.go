@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,8 @@ import (
 )
 
 var record = flag.Bool("record", false, "start a kube-apiserver, and record its answers")
+
+var drawnUID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 func TestRecord(t *testing.T) {
 	if !*record {
@@ -40,7 +43,7 @@ func TestRecord(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := os.WriteFile("answers.jsonl", out.Bytes(), 0o644); err != nil {
+	if err := os.WriteFile("answers.jsonl", drawnUID.ReplaceAll(out.Bytes(), []byte(UID)), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -64,6 +67,9 @@ func ask(t *testing.T, client *rest.RESTClient, c Case) Answer {
 		const serverOwned = `{"metadata":{"uid":null,"creationTimestamp":null,"generation":null,"managedFields":null,"finalizers":null}}`
 		if c.Resource == "persistentvolumes" {
 			stored = Patch(t, stored, []byte(`{"status":{"lastPhaseTransitionTime":null}}`))
+		}
+		if c.Resource == "daemonsets" {
+			stored = Patch(t, stored, []byte(`{"metadata":{"annotations":null}}`)) // A deprecated count of its templates.
 		}
 		if c.Resource == "services" {
 			stored = Patch(t, stored, []byte(`{"spec":{"clusterIP":null,"clusterIPs":null,"ipFamilies":null,"ipFamilyPolicy":null}}`))

@@ -22,10 +22,12 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers"
+	"github.com/podstorm/podstorm/fakeapi/internal/kubelets"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/rest"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -47,7 +49,13 @@ type Options struct {
 	// Kubelets run the pods that are bound to a node. Without them a bound pod
 	// stays Pending, counts as ready, and is deleted without a grace period.
 	Kubelets bool
+	// KubeletSettings matter only with Kubelets.
+	KubeletSettings KubeletSettings
 }
+
+// KubeletSettings are the kubelets' Seed, PullRate in bytes a second, ImageSize
+// in bytes for an image that no node lists, and StartTime. Zero is the default.
+type KubeletSettings = apiext.KubeletSettings
 
 // Server is a running API server.
 type Server struct {
@@ -73,6 +81,9 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 }
 
 func (s *Server) start(ctx context.Context, opts Options) (err error) {
+	if k := opts.KubeletSettings; k.PullRate < 0 || k.ImageSize < 0 || k.StartTime < 0 {
+		return fmt.Errorf("KubeletSettings has a negative value in %+v: give more, or 0 for the default", k)
+	}
 	if opts.Listen == "" {
 		opts.Listen = "127.0.0.1:0"
 	}
@@ -104,7 +115,11 @@ func (s *Server) start(ctx context.Context, opts Options) (err error) {
 	if s.registry, err = registry.New(ctx, s.store, opts.Kubelets); err != nil {
 		return err
 	}
-	s.controllers = reconcile.Start(s.registry, controllers.All(s.store, s.registry)...)
+	makers := controllers.All(s.store, s.registry)
+	if opts.Kubelets {
+		makers = append(makers, func() reconcile.Controller { return kubelets.New(s.store, s.registry, opts.KubeletSettings) })
+	}
+	s.controllers = reconcile.Start(s.registry, makers...)
 	s.onClose(func() error { s.controllers.Close(); return nil })
 	s.serve(listener)
 	return nil
@@ -167,8 +182,8 @@ func (w withoutHandshakeNoise) Write(line []byte) (int, error) {
 
 func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
 
-// Settle returns once the controllers have acted on every write acknowledged so
-// far: claims that can be bound are bound, and disruption budgets are up to date.
+// Settle returns once the controllers and kubelets have acted on every write acknowledged
+// so far. It does not wait for what takes time, such as an image pull.
 func (s *Server) Settle(ctx context.Context) error { return s.controllers.Settle(ctx) }
 
 // Wait blocks until ctx ends, and returns nil, or until the server can no

@@ -49,9 +49,10 @@ func TestBudgetsAllowWhatTheirPodsAndOwnersCanSpare(t *testing.T) {
 		}
 		c.add(t, newBudget(app, policyv1.PodDisruptionBudgetSpec{Selector: ofApp(app), MaxUnavailable: new(intstr.FromInt32(3))}))
 	}
+	// The pods that these make have other labels, and stay out of the budgets.
 	owner := func(app string, replicas int32, annotations map[string]string) *appsv1.ReplicaSet {
-		set := &appsv1.ReplicaSet{ObjectMeta: inDefault(app), Spec: appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: ofApp(app)}}
-		set.Annotations, set.Spec.Template.Labels = annotations, ofApp(app).MatchLabels
+		set := &appsv1.ReplicaSet{ObjectMeta: inDefault(app), Spec: appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"owner": app}}}}
+		set.Annotations, set.Spec.Template.Labels, set.Spec.Template.Spec = annotations, map[string]string{"owner": app}, newPod("").Spec
 		return set
 	}
 	c.add(t, owner("scaled", 6, nil), owner("inert", 0, map[string]string{apiext.InertAnnotation: ""}),

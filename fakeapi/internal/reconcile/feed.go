@@ -83,3 +83,6 @@ func Decode[T any, P interface {
 	object := P(new(T))
 	return object, object.Unmarshal(data)
 }
+
+// Resource is the plural that the feed follows.
+func (f *Feed) Resource() string { return f.resource }

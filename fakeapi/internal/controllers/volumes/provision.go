@@ -1,4 +1,4 @@
-package controllers
+package volumes
 
 import (
 	"hash/crc32"

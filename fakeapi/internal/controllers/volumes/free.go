@@ -1,4 +1,4 @@
-package controllers
+package volumes
 
 import (
 	"cmp"
@@ -6,9 +6,10 @@ import (
 	"sort"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 )
 
 // freeVolumes is those without a claimRef, by class, in the order of bySize.
@@ -35,7 +36,7 @@ func (f freeVolumes) remove(volume *corev1.PersistentVolume) {
 func (f freeVolumes) smallestFor(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolume {
 	selector := labels.Everything()
 	if claim.Spec.Selector != nil {
-		selector = selectorOf(claim.Spec.Selector)
+		selector = stored.Selector(claim.Spec.Selector)
 	}
 	free := f[storagehelpers.GetPersistentVolumeClaimClass(claim)]
 	for _, volume := range free[sort.Search(len(free), func(i int) bool { return isLargeEnough(free[i], claim) }):] {
@@ -58,13 +59,4 @@ func holds(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim)
 
 func isLargeEnough(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
 	return volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0
-}
-
-// selectorOf takes a stored selector, which was validated. A nil one matches nothing.
-func selectorOf(stored *metav1.LabelSelector) labels.Selector {
-	selector, err := metav1.LabelSelectorAsSelector(stored)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return selector
 }

@@ -1,4 +1,5 @@
-package controllers
+// Package volumes binds claims, provisions volumes for them, and makes the claims of ephemeral volumes.
+package volumes
 
 import (
 	"maps"
@@ -35,7 +36,8 @@ type volumes struct {
 	taken keySet
 }
 
-func newVolumes(s *store.Store, r *registry.Registry) *volumes {
+// NewBinder returns the controller of claims and volumes.
+func NewBinder(s *store.Store, r *registry.Registry) reconcile.Controller {
 	return &volumes{
 		store: s, registry: r,
 		claimFeed:  reconcile.NewFeed(s, claimsResource),

@@ -1,4 +1,4 @@
-package controllers
+package budgets
 
 import (
 	"iter"
@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
 
@@ -38,7 +39,7 @@ func (x budgetIndex) add(b *budget) {
 	if byKey[key] == nil {
 		byKey[key] = map[labelValue][]selectingBudget{}
 	}
-	byKey[key][value] = append(byKey[key][value], selectingBudget{b, selectorOf(b.Spec.Selector)})
+	byKey[key][value] = append(byKey[key][value], selectingBudget{b, stored.Selector(b.Spec.Selector)})
 }
 
 // selecting yields the budgets of a pod, which is in protobuf.

@@ -4,23 +4,27 @@ package generator
 import (
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/podstorm/podstorm/internal/measure"
 	"github.com/podstorm/podstorm/internal/scenario"
-	"github.com/podstorm/podstorm/internal/storm"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-const stormName = "pods"
+// Carrier takes a storm's pods to the API server.
+type Carrier interface {
+	// Send does not wait for the server.
+	Send(slots iter.Seq[int]) error
+	// Deliver sees to it that each pod sent is created once, until ctx ends.
+	Deliver(ctx context.Context) error
+}
 
-// Generator publishes the pods of Storm to Stream, and tells Ledger.
+// Generator hands the pods of Storm to Carrier, and tells Ledger.
 type Generator struct {
-	Stream *storm.Stream
-	Storm  *scenario.Storm
-	Ledger *measure.Ledger
-	Rate   sweep.Rate
+	Carrier Carrier
+	Storm   *scenario.Storm
+	Ledger  *measure.Ledger
+	Rate    sweep.Rate
 }
 
 // Play offers the slots from first up to end, and returns when each has a verdict.
@@ -94,41 +98,11 @@ func (g *Generator) awaitRoom(ctx context.Context, limit int) (inFlight int, err
 
 func (g *Generator) send(first, end int, intended func(slot int) time.Duration) error {
 	g.Ledger.Offer(first, end, intended)
-	err := g.publish(func(yield func(int) bool) {
+	err := g.Carrier.Send(func(yield func(int) bool) {
 		for slot := first; slot < end && yield(slot); {
 			slot++
 		}
 	})
 	g.Ledger.Sent(first, end, g.Ledger.Now())
 	return err
-}
-
-func (g *Generator) publish(slots iter.Seq[int]) error {
-	return g.Stream.Publish(stormName, func(yield func(int, storm.Object) bool) {
-		for slot := range slots {
-			if !yield(slot, g.Storm.Pod(slot)) {
-				return
-			}
-		}
-	})
-}
-
-// Resend publishes again what the bus has lost, until ctx ends: pods that are
-// long overdue while nothing waits in the stream. A needless copy is harmless.
-func (g *Generator) Resend(ctx context.Context) error {
-	const overdue = 2 * time.Second
-	for sleep(ctx, overdue/2) == nil {
-		slots := g.Ledger.Uncreated(g.Ledger.Now() - overdue)
-		if len(slots) == 0 {
-			continue
-		}
-		// A bus that does not answer may be back at the next look.
-		if empty, _ := g.Stream.Empty(ctx); !empty {
-			continue
-		}
-		if err := g.publish(slices.Values(slots)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -45,7 +45,8 @@ func unheard(t *testing.T, rate sweep.Rate) (*Generator, jetstream.Stream) {
 	p.Load.Backlog = backlog
 	s, err := scenario.Build(p, p.Cells()[0])
 	must(t, err)
-	return &Generator{Stream: stream, Storm: s.Storm, Ledger: measure.NewLedger(s.Storm), Rate: rate}, raw
+	ledger := measure.NewLedger(s.Storm)
+	return &Generator{Carrier: Bus{stream, s.Storm, ledger}, Storm: s.Storm, Ledger: ledger, Rate: rate}, raw
 }
 
 func TestAFixedRateIsOpenLoopAndNeverEarly(t *testing.T) {
@@ -73,19 +74,19 @@ func TestPodsThatTheBusLostAreSentAgain(t *testing.T) {
 	for empty := false; !empty; {
 		must(t, raw.Purge(ctx))
 		var err error
-		empty, err = g.Stream.Empty(ctx)
+		empty, err = g.Carrier.(Bus).Stream.Empty(ctx)
 		must(t, err)
 	}
 
 	api, err := fakeapi.Start(ctx, fakeapi.Options{})
 	must(t, err)
 	defer api.Close()
-	watch, err := measure.StartWatch(ctx, api.RESTConfig(), g.Ledger)
+	watch, err := measure.WatchPods(ctx, api.RESTConfig())
 	must(t, err)
 	var tasks errgroup.Group
-	tasks.Go(func() error { return watch.Run(ctx) })
-	tasks.Go(func() error { return g.Stream.Consume(ctx, api) })
-	tasks.Go(func() error { return g.Resend(ctx) })
+	tasks.Go(func() error { return watch.Run(ctx, g.Ledger.Observe) })
+	tasks.Go(func() error { return g.Carrier.(Bus).Stream.Consume(ctx, api) })
+	tasks.Go(func() error { return g.Carrier.Deliver(ctx) })
 	for g.Ledger.Tally().Pending < pods && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)
 	}

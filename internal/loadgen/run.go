@@ -1,6 +1,7 @@
 package loadgen
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -22,7 +23,8 @@ func runCommand() *cobra.Command {
 		Short: "Run a built-in profile or a profile file, and plot the result",
 		Example: `  loadgen run quick
   loadgen run basic --pods 10000 --nodes 500,5000 --percentage 0,5,100 --rate 1000,max
-  loadgen run my-profile.yaml --repeats 5 --out results/mine`,
+  loadgen run my-profile.yaml --repeats 5 --out results/mine
+  loadgen run basic --pods 4000 --kubeconfig test-cluster.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := cmd.Flags()
@@ -30,6 +32,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&opts.Out, "out", "", "new or empty `folder` for the result (default: a new one under results/)")
 	flags.StringSliceVar(&opts.Services.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: a new one for each cell)")
 	flags.StringVar(&opts.Services.NATS, "nats", "", "`URL` of a running NATS with JetStream (default: a new one for each cell)")
+	target := bindTarget(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if opts.Profile, err = loadChecked(args[0], overrides); err != nil {
@@ -37,6 +40,14 @@ func runCommand() *cobra.Command {
 		}
 		for _, warning := range warnings(opts.Profile) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", warning)
+		}
+		if target.named() {
+			if len(opts.Services.Etcd) > 0 || opts.Services.NATS != "" {
+				return cli.WithCode(cli.BadInput, errors.New("--kubeconfig names a server that has its own storage: leave out --etcd and --nats, and their variables"))
+			}
+			if opts.Server, err = target.connect(cmd.Context()); err != nil {
+				return err
+			}
 		}
 		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
 		dir, err := runner.Run(cmd.Context(), opts)

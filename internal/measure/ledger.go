@@ -158,6 +158,13 @@ func (l *Ledger) Uncreated(sentBefore time.Duration) []int {
 	return slots
 }
 
+// Seen says whether the watch has shown an offered slot's pod.
+func (l *Ledger) Seen(slot int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.traces[slot].state > sent
+}
+
 // Offered yields each slot offered, with the node it was seen on or "". The storm must be over.
 func (l *Ledger) Offered() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

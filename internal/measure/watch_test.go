@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+
+	"github.com/podstorm/podstorm/internal/apiwatch"
 )
 
 // frame is an event as the Kubernetes libraries encode it.
@@ -48,8 +50,8 @@ func TestAWatchResumesAfterItsLastWholeEventAndFailsOnAGap(t *testing.T) {
 	defer giveUp()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("watch") == "" {
-			w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-			_, _ = w.Write([]byte(`{"kind":"PodList","apiVersion":"v1","metadata":{"resourceVersion":"10"}}`))
+			w.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
+			_ = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme).Encode(&corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "10"}}, w)
 			return
 		}
 		stream, expected := streams[r.FormValue("resourceVersion")]
@@ -64,11 +66,11 @@ func TestAWatchResumesAfterItsLastWholeEventAndFailsOnAGap(t *testing.T) {
 	l.offerAt(0, 0, 0)
 	l.offerAt(1, 0, 0)
 	l.offerAt(2, 0, 0)
-	watch, err := StartWatch(ctx, &rest.Config{Host: server.URL}, l)
+	watch, err := WatchPods(ctx, &rest.Config{Host: server.URL})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := watch.Run(ctx); !errors.Is(err, errGap) {
+	if err := watch.Run(ctx, l.Observe); !errors.Is(err, apiwatch.ErrGap) {
 		t.Fatalf("got %v, want a gap", err)
 	}
 	if node, reason := l.traces[0].detail.Value(), l.traces[1].detail.Value(); node != "node-a" || reason != "full" || l.Tally() != (Tally{Bound: 1, Unschedulable: 2}) {

@@ -43,6 +43,9 @@ func (v view) subtitle() string {
 	for _, fact := range v.facts {
 		parts = append(parts, subtitleType.shorten(fact, 280))
 	}
+	if server := v.run.APIServer; server != nil {
+		parts = append(parts, subtitleType.shorten("on "+human.Clean(server.String()), 280))
+	}
 	if v.run.Events {
 		parts = append(parts, "events on")
 	}

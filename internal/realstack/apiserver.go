@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -36,8 +37,30 @@ type Cluster struct {
 	dir string
 }
 
-// Start returns an empty cluster, which lasts as long as the test.
+// Start returns an empty cluster, which lasts as long as the test. It has no admission that needs controllers.
 func Start(tb testing.TB) *Cluster {
+	tb.Helper()
+	return start(tb, "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+}
+
+// StartStock is Start with the admission and the role-based access of a real cluster.
+func StartStock(tb testing.TB) *Cluster {
+	tb.Helper()
+	return start(tb, "--authorization-mode=RBAC")
+}
+
+// StartControllers runs kube-controller-manager until the end of the test, and waits until it is at work.
+func (c *Cluster) StartControllers(tb testing.TB) {
+	tb.Helper()
+	manager := launch(tb, nil, testpeer.Find(tb, "kube-controller-manager"), "--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
+		"--flex-volume-plugin-dir="+filepath.Join(c.dir, "plugins"), "--kube-api-qps=200", "--kube-api-burst=200")
+	manager.await(tb, func() bool {
+		_, err := c.Client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Get(tb.Context(), "default", metav1.GetOptions{})
+		return err == nil
+	})
+}
+
+func start(tb testing.TB, flag string) *Cluster {
 	tb.Helper()
 	binary := testpeer.Find(tb, "kube-apiserver")
 	// The name of tb.TempDir is too long for a socket.
@@ -56,8 +79,7 @@ func Start(tb testing.TB) *Cluster {
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
 		"--token-auth-file="+c.write(tb, "tokens.csv", []byte(token+",admin,admin,system:masters\n")),
 		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=realstack",
-		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none",
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none", flag)
 	c.connect(tb, "https://127.0.0.1:"+port, token)
 	server.await(tb, func() bool {
 		return c.Client.RESTClient().Get().AbsPath("/readyz").Timeout(5*time.Second).Do(tb.Context()).Error() == nil

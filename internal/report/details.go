@@ -11,8 +11,8 @@ import (
 )
 
 // details breaks down a setting that has a valid repeat.
-func details(s result.Setting) []table {
-	return slices.DeleteFunc([]table{stagesTable(s), rolesTable(s)}, func(t table) bool { return len(t.Rows) == 0 })
+func details(run result.Run, s result.Setting) []table {
+	return slices.DeleteFunc([]table{stagesTable(s), rolesTable(run, s)}, func(t table) bool { return len(t.Rows) == 0 })
 }
 
 func stagesTable(s result.Setting) table {
@@ -31,7 +31,7 @@ func stagesTable(s result.Setting) table {
 	}, stamped)
 }
 
-func rolesTable(s result.Setting) table {
+func rolesTable(run result.Run, s result.Setting) table {
 	roles := slices.Clone(s.Roles)
 	if len(roles) > 0 {
 		total := result.Role{Name: "together", PeakMemoryBytes: s.PeakMemoryBytes}
@@ -41,6 +41,9 @@ func rolesTable(s result.Setting) table {
 		roles = append(roles, total)
 	}
 	caption := fmt.Sprintf("Memory is %s. Roles peak at different times, so their peaks need not add up.", strings.ToUpper(human.Clean(s.Valid[0].MemoryMeasure)))
+	if run.APIServer != nil {
+		caption += " The API server and its storage are not measured."
+	}
 	return tabulate("CPU and memory", caption, []column[result.Role]{
 		words("role", func(role result.Role) string { return role.Name }),
 		figures("CPU per run", func(role result.Role) string { return human.Figure(role.CPUSeconds/float64(len(s.Valid))) + " s" }),

@@ -75,6 +75,9 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format("2006-01-02 15:04 UTC"), f.Run.Seed, human.Machine(f.Run.Machine)),
 		Alerts:  alerts(f),
 	}
+	if server := f.Run.APIServer; server != nil {
+		s.Context += " · on " + human.Clean(server.String())
+	}
 	for _, binary := range f.Run.Binaries {
 		s.Context += " · " + human.Clean(binary.Scheduler+" "+binary.Version)
 	}
@@ -89,7 +92,7 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 		s.Results, rest = append(s.Results, resultsTable(rest[:end], s.cite)), rest[end:]
 	}
 	if len(settings) == 1 && len(settings[0].Valid) > 0 {
-		s.Details = details(settings[0])
+		s.Details = details(f.Run, settings[0])
 	}
 	return s
 }

@@ -22,6 +22,8 @@ type Run struct {
 	// Command is the invocation, with credentials removed.
 	Command  []string `json:"command"`
 	Versions Versions `json:"versions"`
+	// APIServer is nil when each cell started a fakeapi of its own.
+	APIServer *APIServer `json:"apiServer,omitempty"`
 	// Binaries are the schedulers under test other than schedworker.
 	Binaries []Binary `json:"binaries,omitempty"`
 	Machine  Machine  `json:"machine"`
@@ -34,9 +36,23 @@ type Run struct {
 type Versions struct {
 	Podstorm string `json:"podstorm"`
 	Go       string `json:"go"`
-	Etcd     string `json:"etcd"`
-	NATS     string `json:"nats"`
+	Etcd     string `json:"etcd,omitempty"`
+	NATS     string `json:"nats,omitempty"`
 }
+
+// APIServer is an existing server that the run was pointed at.
+type APIServer struct {
+	Kind    string `json:"kind"`
+	Version string `json:"version"`
+	// OtherNodes counts the nodes that it had already.
+	OtherNodes int `json:"otherNodes"`
+	// NodeSelector says that every pod was given one, to keep it on the run's nodes.
+	NodeSelector bool `json:"nodeSelector"`
+	// Heartbeats says that a lease was kept renewed for each node.
+	Heartbeats bool `json:"heartbeats"`
+}
+
+func (s APIServer) String() string { return s.Kind + " " + s.Version }
 
 // Binary identifies a scheduler's executable.
 type Binary struct {

@@ -7,40 +7,31 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 
 	"github.com/podstorm/podstorm/internal/audit"
-	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-// audit judges the cell by what etcd holds, without asking fakeapi.
+// audit judges the cell by its history.
 func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	c.display.Phase("auditing")
-	// This gives up on a lost or frozen etcd sooner than a read would.
-	if _, err := etcd.Version(ctx, c.topology.etcd); err != nil {
-		c.invalidate("there is no audit: %v", err)
-		return
-	}
-	reader := journal.Reader{KV: c.topology.etcd, Prefix: c.topology.prefix}
-	head, err := reader.Head(ctx)
+	evidence, err := c.cluster.Evidence(ctx)
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
 		return
 	}
 	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
-	report, err := audit.Check(audit.Evidence{
-		History:   observed(reader.History(ctx), cluster.tickOff, c.countEvent),
-		Stored:    reader.Stored(ctx),
-		Head:      head,
-		Offered:   c.offers,
-		Unwatched: head - min(head, c.watchedTo),
-		CutShort:  cutShort,
-		Placed:    func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) },
-		Unchecked: func(schedulerName string) audit.Unchecked {
-			off := unchecked(schedulerName)
-			return audit.Unchecked{Filters: off.Filters, Resources: off.IgnoredResources, ResourceGroups: off.IgnoredResourceGroups}
-		},
-	})
+	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent)
+	evidence.Offered, evidence.CutShort = c.offers, cutShort
+	evidence.Placed = func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) }
+	evidence.Unchecked = func(schedulerName string) audit.Unchecked {
+		if c.Server != nil {
+			schedulerName = c.Server.NameInProfile(schedulerName)
+		}
+		off := unchecked(schedulerName)
+		return audit.Unchecked{Filters: off.Filters, Resources: off.IgnoredResources, ResourceGroups: off.IgnoredResourceGroups}
+	}
+	report, err := audit.Check(evidence)
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
 		return

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/podstorm/podstorm/engine"
@@ -17,7 +15,6 @@ import (
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
-	"github.com/podstorm/podstorm/internal/storm"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/usage"
 )
@@ -32,39 +29,43 @@ type cellRun struct {
 	*sweepRun
 	scenario *scenario.Scenario
 	topology *topology
+	cluster  cluster
 	ledger   *measure.Ledger
 	cell     result.Cell
 	// kube is nil for schedworker.
 	kube *kubescheduler.Instance
 	// command is nil unless the profile starts the scheduler with one.
 	command *process.Child
-	// watchedTo is the version at which the ledger's watch ended.
-	watchedTo uint64
 	// scheduledEvents counts the stored events that tell of a binding.
 	scheduledEvents int
 	// paused is how long loadgen did not run during the storm.
 	paused time.Duration
 	// abort ends the cell early, for a reason that makes it invalid.
 	abort context.CancelCauseFunc
-	// trouble is the last error that fakeapi said it would try again after.
-	trouble atomic.Pointer[string]
 }
 
 // runCell fails only if the storm could not begin or was interrupted. Any
 // later mishap is a result: an invalid cell.
 func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell result.Cell, h result.Histograms, err error) {
 	c := &cellRun{sweepRun: s, cell: result.Cell{Point: point, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
-	if c.scenario, err = scenario.Build(s.Profile, point); err != nil {
+	if c.scenario, err = scenario.Build(s.staged, point); err != nil {
 		return cell, nil, err
 	}
 	s.display.Begin(describePoint(point), c.scenario.Storm.Len())
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
 	c.abort = abort
-	c.topology = &topology{group: s.group, given: s.Services, monitor: usage.NewMonitor(), lost: abort, children: map[string]*process.Child{}}
+	dir, err := os.MkdirTemp(s.group.Dir(), "")
+	if err != nil {
+		return cell, nil, err
+	}
+	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), lost: abort, children: map[string]*process.Child{}}
 	c.topology.monitor.Watch(coordinatorRole, os.Getpid())
+	c.cluster = c.newCluster()
 	defer func() {
-		if leftover := c.topology.close(); leftover != nil {
+		c.topology.stopScheduler()
+		s.display.Phase("cleaning up")
+		if leftover := errors.Join(c.cluster.Close(), os.RemoveAll(dir)); leftover != nil {
 			cell.Warnings = append(cell.Warnings, leftover.Error())
 			s.leftovers = append(s.leftovers, leftover)
 		}
@@ -82,8 +83,9 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 	if c.afterStorm != nil {
 		c.afterStorm(c.topology)
 	}
-	c.topology.stopWriters()
+	c.topology.stopScheduler()
 	h = c.ledger.Fill(&c.cell)
+	c.cluster.Annotate(&c.cell)
 	c.warnOfPauses()
 	c.warnOfClientLimit()
 	c.warnOfWrapper()
@@ -107,37 +109,23 @@ func (c *cellRun) invalidate(format string, args ...any) {
 func (c *cellRun) setUp(ctx context.Context) error {
 	c.display.Phase("starting")
 	started := time.Now()
-	limit := time.Minute + time.Duration(len(c.scenario.Nodes)+len(c.scenario.Placed))*time.Millisecond
+	perObject := time.Millisecond
+	if c.Server != nil {
+		perObject = 50 * time.Millisecond
+	}
+	limit := time.Minute + time.Duration(len(c.scenario.Nodes)+len(c.scenario.Placed))*perObject
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %v", limit.Round(time.Second)))
 	defer cancel()
 
-	t := c.topology
-	if err := t.startCluster(ctx); err != nil {
+	if err := c.cluster.Start(ctx); err != nil {
+		// Trouble explains a delay, and not a refusal.
+		if ctx.Err() != nil {
+			return c.withTrouble(err)
+		}
 		return err
-	}
-	if err := t.stream.OnNotice(c.hear); err != nil {
-		return err
-	}
-	if err := generator.Populate(ctx, t.stream, c.scenario); err != nil {
-		return c.withTrouble(fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err)))
 	}
 	err := c.startScheduler(ctx)
 	c.cell.SetupSeconds = time.Since(started).Seconds()
-	return err
-}
-
-func (c *cellRun) hear(notice storm.Notice) {
-	if notice.Final {
-		c.abort(errors.New("fakeapi refused an object: " + notice.Message))
-		return
-	}
-	c.trouble.Store(&notice.Message)
-}
-
-func (c *cellRun) withTrouble(err error) error {
-	if trouble := c.trouble.Load(); trouble != nil {
-		return fmt.Errorf("%w; fakeapi's last error: %s", err, *trouble)
-	}
 	return err
 }
 
@@ -149,16 +137,15 @@ func (c *cellRun) play(cell context.Context) error {
 	c.ledger = measure.NewLedger(pods)
 	ctx, stop := context.WithCancel(cell)
 	defer stop()
-	watch, err := measure.StartWatch(ctx, c.topology.api.restConfig(), c.ledger)
+	carrier, watch, err := c.cluster.Follow(ctx, c.ledger)
 	if err != nil {
 		return err
 	}
-	load := &generator.Generator{Stream: c.topology.stream, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate}
-	wait := c.alongside(ctx, watch.Run, load.Resend, c.supervise)
+	load := &generator.Generator{Carrier: carrier, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate}
+	wait := c.alongside(ctx, watch, carrier.Deliver, c.supervise)
 	defer func() {
 		stop()
 		wait()
-		c.watchedTo, _ = strconv.ParseUint(watch.Version(), 10, 64) // fakeapi's are numbers.
 	}()
 
 	c.display.Phase("warming up")
@@ -184,6 +171,10 @@ func (c *cellRun) recordUsage(report usage.Report) {
 	c.cell.Roles, c.cell.PeakMemoryBytes, c.cell.MemoryMeasure = report.Roles, report.PeakMemoryBytes, report.Measure
 	c.cell.Warnings = append(c.cell.Warnings, report.Gaps...)
 	if report.OthersShare > mostForOthers {
-		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("other work took over %.0f%% of the machine's CPU during the storm: run on a quiet one for figures to compare", 100*mostForOthers))
+		advice := "run on a quiet one for figures to compare"
+		if c.Server != nil {
+			advice = "that includes the API server, if it runs here"
+		}
+		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("other work took over %.0f%% of the machine's CPU during the storm: %s", 100*mostForOthers, advice))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -24,6 +25,15 @@ import (
 func TestMain(m *testing.M) {
 	ServeIfChild()
 	os.Exit(m.Run())
+}
+
+func (t *topology) client() *kubernetes.Clientset {
+	access, err := kubeconfig.Load(t.kubeconfig(), "")
+	if err != nil {
+		panic(err)
+	}
+	access.REST.QPS = -1
+	return kubernetes.NewForConfigOrDie(access.REST)
 }
 
 // runSmall runs one cell of 200 nodes, which hold 8,000 pods, and calls meddle beside its storm.
@@ -150,7 +160,7 @@ func TestAFailedAuditMakesTheCellInvalid(t *testing.T) {
 			ObjectMeta: metav1.ObjectMeta{Name: "stray"},
 			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "pause"}}},
 		}
-		pods := kubernetes.NewForConfigOrDie(top.api.restConfig()).CoreV1().Pods("default")
+		pods := top.client().CoreV1().Pods("default")
 		if _, err := pods.Create(t.Context(), stray, metav1.CreateOptions{}); err != nil {
 			t.Error(err)
 		}
@@ -165,7 +175,7 @@ func TestEventsThatWereWrittenAreCounted(t *testing.T) {
 	p, err := profile.Load("testdata/small.yaml", profile.Overrides{Pods: new(50), Events: new(true)})
 	must(t, err)
 	awaitEvents := func(top *topology) {
-		events := kubernetes.NewForConfigOrDie(top.api.restConfig()).CoreV1().Events("")
+		events := top.client().CoreV1().Events("")
 		for written, deadline := 0, time.Now().Add(time.Minute); written < 70 && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 			list, err := events.List(t.Context(), metav1.ListOptions{})
 			must(t, err)

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -32,6 +33,9 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 		Machine:       machine.Describe(s.group.Dir()),
 		Planned:       s.Profile.Cells(),
 	}
+	if s.Server != nil {
+		return run, s.describeServer(ctx, &run)
+	}
 	var both sync.WaitGroup
 	var etcdErr, natsErr error
 	if len(s.Services.Etcd) > 0 {
@@ -47,6 +51,19 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 	missing := s.findBinaries(ctx, &run)
 	both.Wait()
 	return run, errors.Join(missing, etcdErr, natsErr)
+}
+
+// describeServer also learns whether the profile can run there.
+func (s *sweepRun) describeServer(ctx context.Context, run *result.Run) (err error) {
+	run.Versions.Etcd, run.Versions.NATS, run.Machine.Filesystem = "", "", ""
+	if err := s.findBinaries(ctx, run); err != nil {
+		return err
+	}
+	if s.staged, err = s.Server.Admit(ctx, s.Profile, run); err != nil {
+		return err
+	}
+	fmt.Fprintf(s.Progress, "About to load %s\n", s.Server)
+	return nil
 }
 
 func etcdVersion(ctx context.Context, endpoints []string) (string, error) {

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
@@ -49,7 +48,7 @@ func runBuiltIn(t *testing.T, scheduler, name string, nodes, pods int) (outcomes
 	p, err := profile.Load(name, shrunk)
 	must(t, err)
 	look := func(top *topology) {
-		core := kubernetes.NewForConfigOrDie(top.api.restConfig()).CoreV1()
+		core := top.client().CoreV1()
 		pods, err := core.Pods("").List(t.Context(), metav1.ListOptions{})
 		must(t, err)
 		nodes, err := core.Nodes().List(t.Context(), metav1.ListOptions{})

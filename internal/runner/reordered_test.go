@@ -50,7 +50,7 @@ func TestTheAuditClearsKubeSchedulerThoughItsBindingsCommitOutOfOrder(t *testing
 	must(t, err)
 	dir, err := Run(t.Context(), Options{
 		Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard,
-		onStorm: func(top *topology) { client.Store(kubernetes.NewForConfigOrDie(top.api.restConfig())) },
+		onStorm: func(top *topology) { client.Store(top.client()) },
 	})
 	must(t, err)
 	folder, err := result.Open(dir)

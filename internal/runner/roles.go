@@ -7,13 +7,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"k8s.io/client-go/rest"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/apiserver"
 	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/worker"
@@ -56,44 +56,37 @@ var natsRole = process.Role[string, string]{
 	},
 }
 
-// apiAccess is the part of a rest.Config that travels between processes.
-type apiAccess struct {
-	Host, Token string
-	TLS         rest.TLSClientConfig
-}
-
-func (a apiAccess) restConfig() *rest.Config {
-	return &rest.Config{Host: a.Host, BearerToken: a.Token, TLSClientConfig: a.TLS, QPS: -1}
-}
-
 const kubeconfigFile = "kubeconfig"
 
-var apiRole = process.Role[apiserver.Config, apiAccess]{
+var apiRole = process.Role[apiserver.Config, struct{}]{
 	Name: "fakeapi",
-	Run: func(ctx context.Context, cfg apiserver.Config, ready func(apiAccess)) error {
+	Run: func(ctx context.Context, cfg apiserver.Config, ready func(struct{})) error {
 		return apiserver.Run(ctx, cfg, func(server *fakeapi.Server) error {
 			if err := server.WriteKubeconfig(filepath.Join(cfg.DataDir, kubeconfigFile)); err != nil {
 				return err
 			}
-			client := server.RESTConfig()
-			ready(apiAccess{client.Host, client.BearerToken, client.TLSClientConfig})
+			ready(struct{}{})
 			return nil
 		})
 	},
 }
 
 type workerConfig struct {
-	API       apiAccess
-	Scheduler *configv1.KubeSchedulerConfiguration
-	Seed      uint64
-	Events    bool
+	Kubeconfig string
+	Scheduler  *configv1.KubeSchedulerConfiguration
+	Seed       uint64
+	Events     bool
 }
 
 var workerRole = process.Role[workerConfig, struct{}]{
 	Name: sweep.Schedworker,
 	Run: func(ctx context.Context, cfg workerConfig, ready func(struct{})) error {
+		access, err := kubeconfig.Load(cfg.Kubeconfig, "")
+		if err != nil {
+			return err
+		}
 		return worker.Run(ctx, worker.Options{
-			REST: cfg.API.restConfig(), Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
+			REST: access.REST, Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
 			Ready:  func() { ready(struct{}{}) },
 			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		})

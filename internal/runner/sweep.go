@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/foreign"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/profile"
@@ -24,6 +25,8 @@ const resultsDir = "results"
 type Options struct {
 	Profile  *profile.Profile
 	Services Services
+	// Server is an existing API server to run against. Without it, each cell starts a fakeapi on the Services.
+	Server *foreign.Server
 	// Out is the result folder. Without it, the run makes a new one under resultsDir.
 	Out string
 	// Command is recorded in the result, so it must hold no credentials.
@@ -36,6 +39,8 @@ type Options struct {
 
 type sweepRun struct {
 	Options
+	// staged is the profile whose objects are created.
+	staged   *profile.Profile
 	group    *process.Group
 	display  *progress.Display
 	binaries map[string]kubescheduler.Binary
@@ -46,7 +51,7 @@ type sweepRun struct {
 // Run sweeps the profile. It returns the result folder whenever that holds a
 // cell, even with an error: an interrupted run keeps what it has finished.
 func Run(ctx context.Context, opts Options) (dir string, err error) {
-	s := &sweepRun{Options: opts}
+	s := &sweepRun{Options: opts, staged: opts.Profile}
 	if s.group, err = process.NewGroup(); err != nil {
 		return "", err
 	}

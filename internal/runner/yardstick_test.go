@@ -1,20 +1,15 @@
 package runner
 
 import (
-	"context"
 	"io"
 	"path/filepath"
 	"testing"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/foreign"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/result"
-	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
@@ -51,7 +46,7 @@ func BenchmarkKubeSchedulerOnFakeapi(b *testing.B) {
 	const leastRatio = 1.5
 	testpeer.Find(b, sweep.KubeScheduler)
 	for b.Loop() {
-		ours := onPodstorm(b, "basic", profile.Overrides{Pods: new(kubernetesPods), Schedulers: []string{sweep.KubeScheduler}})
+		ours := onPodstorm(b, "basic", forKubeScheduler)
 		theirs := onKubernetes(b, "basic")
 		ratio := ours.PodsPerSecond / theirs.PodsPerSecond
 		b.ReportMetric(0, "ns/op")
@@ -63,8 +58,8 @@ func BenchmarkKubeSchedulerOnFakeapi(b *testing.B) {
 	}
 }
 
-// kubernetesPods makes 4,000 with the one that warms up.
-const kubernetesPods = 3999
+// forKubeScheduler offers fewer pods, which saves minutes and is no slower.
+var forKubeScheduler = profile.Overrides{Pods: new(4000), Schedulers: []string{sweep.KubeScheduler}}
 
 func must(tb testing.TB, err error) {
 	tb.Helper()
@@ -73,10 +68,11 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func onPodstorm(b *testing.B, name string, overrides profile.Overrides) result.Cell {
+// onServer runs against an existing server, or on Podstorm's own if that is nil.
+func onServer(b *testing.B, server *foreign.Server, name string, overrides profile.Overrides) result.Cell {
 	p, err := profile.Load(name, overrides)
 	must(b, err)
-	dir, err := Run(b.Context(), Options{Profile: p, Out: filepath.Join(b.TempDir(), "out"), Progress: io.Discard})
+	dir, err := Run(b.Context(), Options{Profile: p, Server: server, Out: filepath.Join(b.TempDir(), "out"), Progress: io.Discard})
 	must(b, err)
 	folder, err := result.Open(dir)
 	must(b, err)
@@ -87,56 +83,19 @@ func onPodstorm(b *testing.B, name string, overrides profile.Overrides) result.C
 	return cell
 }
 
-// onKubernetes measures with the same ledger. It offers fewer pods, which
-// saves minutes and is no slower, and one more to learn that the scheduler is up.
-func onKubernetes(b *testing.B, name string) result.Cell {
-	p, err := profile.Load(name, profile.Overrides{Pods: new(kubernetesPods)})
-	must(b, err)
-	p.Load.Warmup = 1
-	cell := result.Cell{Point: p.Cells()[0]}
-	s, err := scenario.Build(p, cell.Point)
-	must(b, err)
-	ctx, cancel := context.WithTimeout(b.Context(), 8*time.Minute)
-	defer cancel()
-
-	cluster := realstack.Start(b)
-	core := cluster.Client.CoreV1()
-	must(b, concurrently(0, len(s.Nodes), func(i int) error {
-		_, err := core.Nodes().Create(ctx, s.Nodes[i], metav1.CreateOptions{})
-		return err
-	}))
-	defer cluster.StartScheduler(b, p.SchedulerConfig(cell.Point), nil)()
-
-	ledger := measure.NewLedger(s.Storm)
-	watch, err := measure.StartWatch(ctx, cluster.REST, ledger)
-	must(b, err)
-	var watching errgroup.Group
-	watching.Go(func() error { defer cancel(); return watch.Run(ctx) })
-	for _, phase := range [][2]int{{0, 1}, {1, s.Storm.Len()}} {
-		start := ledger.Now()
-		ledger.Offer(phase[0], phase[1], func(int) time.Duration { return start })
-		must(b, concurrently(phase[0], phase[1], func(slot int) error {
-			pod := s.Storm.Pod(slot)
-			_, err := core.Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
-			return err
-		}))
-		for ledger.Tally().InFlight() > 0 && ctx.Err() == nil {
-			time.Sleep(50 * time.Millisecond)
-		}
-	}
-	cancel()
-	must(b, watching.Wait())
-	if ledger.Fill(&cell); cell.Pods.Bound != cell.Pods.Offered {
-		b.Fatalf("on Kubernetes: pods %+v", cell.Pods)
-	}
-	return cell
+func onPodstorm(b *testing.B, name string, overrides profile.Overrides) result.Cell {
+	return onServer(b, nil, name, overrides)
 }
 
-func concurrently(first, end int, do func(int) error) error {
-	var group errgroup.Group
-	group.SetLimit(32)
-	for i := first; i < end; i++ {
-		group.Go(func() error { return do(i) })
-	}
-	return group.Wait()
+func onKubernetes(b *testing.B, name string) result.Cell {
+	return onServer(b, connect(b, realstack.Start(b).Kubeconfig), name, forKubeScheduler)
+}
+
+func connect(tb testing.TB, file string) *foreign.Server {
+	tb.Helper()
+	access, err := kubeconfig.Load(file, "")
+	must(tb, err)
+	server, err := foreign.Connect(tb.Context(), access)
+	must(tb, err)
+	return server
 }

@@ -1,0 +1,84 @@
+package foreign
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// openLoopClients is more than kube-apiserver works on at once, so that pods queue there before they do here.
+const openLoopClients = 1024
+
+// carrier creates a storm's pods with a request each.
+type carrier struct {
+	cluster *Cluster
+	ledger  *measure.Ledger
+	// queue has room for the whole storm, so that the schedule never waits for the server.
+	queue chan int
+	// open counts the pods sent and not yet answered for.
+	open atomic.Int64
+	// queued counts the pods that found every client busy, and awaited those that the scheduler was idle for.
+	queued, awaited atomic.Int64
+}
+
+func (c *carrier) clients() int {
+	// With no schedule to keep, more would only crowd out the scheduler's requests.
+	if c.cluster.rate == sweep.Max {
+		return clients
+	}
+	return openLoopClients
+}
+
+func (c *carrier) Send(slots iter.Seq[int]) error {
+	for slot := range slots {
+		if c.open.Add(1) > int64(c.clients()) {
+			c.queued.Add(1)
+		}
+		c.queue <- slot
+	}
+	return nil
+}
+
+func (c *carrier) Deliver(storm context.Context) error {
+	group, ctx := errgroup.WithContext(storm)
+	for range c.clients() {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				select {
+				case slot := <-c.queue:
+					if err := c.create(ctx, slot); err != nil && storm.Err() == nil {
+						return err
+					}
+				case <-ctx.Done():
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (c *carrier) create(ctx context.Context, slot int) error {
+	defer c.open.Add(-1)
+	if len(c.queue) > 0 && c.ledger.Tally().Pending < clients {
+		c.awaited.Add(1)
+	}
+	// The name alone would not stop a second copy of a pod that has been preempted since.
+	return c.cluster.createPod(ctx, c.cluster.scenario.Storm.Pod(slot), func() bool { return c.ledger.Seen(slot) })
+}
+
+func (c *carrier) warnings() []string {
+	switch atMax := c.cluster.rate == sweep.Max; {
+	case !atMax && c.queued.Load() > 0:
+		return []string{fmt.Sprintf("%d pods waited in loadgen, which had %d creations unanswered: that wait is in their latency", c.queued.Load(), openLoopClients)}
+	case atMax && c.awaited.Load() > int64(c.cluster.scenario.Storm.Len()/2):
+		return []string{fmt.Sprintf("the scheduler kept up with the %d clients that create pods, so they or the API server set this rate", clients)}
+	}
+	return nil
+}

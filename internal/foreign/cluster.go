@@ -1,0 +1,98 @@
+package foreign
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/generator"
+	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/sweep"
+)
+
+// Cluster is one cell's objects on the server.
+type Cluster struct {
+	*Server
+	scenario   *scenario.Scenario
+	rate       sweep.Rate
+	kubeconfig string
+
+	// namespaces are those created, and owners has the UID of each owner by its ownerKey.
+	namespaces []string
+	owners     sync.Map
+	carrier    *carrier
+	history    *history
+	retries    atomic.Int64
+	trouble    atomic.Pointer[string]
+
+	// Heartbeats and watches last from Start to Close.
+	lifetime   context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Cluster is for a scenario of the profile that Admit returned. Start writes a kubeconfig at that path.
+func (s *Server) Cluster(scenario *scenario.Scenario, rate sweep.Rate, kubeconfig string) *Cluster {
+	c := &Cluster{Server: s, scenario: scenario, rate: rate, kubeconfig: kubeconfig}
+	c.lifetime, c.end = context.WithCancel(context.Background())
+	return c
+}
+
+// Start creates all that stands before the storm.
+func (c *Cluster) Start(ctx context.Context) error {
+	// An earlier cell's objects would pass for this one's.
+	if err := c.refuseLeftovers(ctx); err != nil {
+		return err
+	}
+	if err := c.access.Write(c.kubeconfig); err != nil {
+		return err
+	}
+	return c.populate(ctx)
+}
+
+// Confine keeps a scheduler off the cluster's own pods and leader lease.
+func (c *Cluster) Confine(config *configv1.KubeSchedulerConfiguration) {
+	c.run.Confine(config, c.namespaces[0])
+}
+
+// Follow begins the history, whose pod watch also feeds the ledger while the task runs.
+func (c *Cluster) Follow(ctx context.Context, ledger *measure.Ledger) (generator.Carrier, func(context.Context) error, error) {
+	h, err := c.record(ctx, ledger)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.history, c.carrier = h, &carrier{cluster: c, ledger: ledger, queue: make(chan int, c.scenario.Storm.Len())}
+	c.retries.Store(0)
+	return c.carrier, h.feedLedger, nil
+}
+
+// Trouble tells of the last error after which a write was tried again, or is nil.
+func (c *Cluster) Trouble() *string { return c.trouble.Load() }
+
+// Annotate says how the server shaped the figures.
+func (c *Cluster) Annotate(cell *result.Cell) {
+	cell.NodesSought = engine.NodesSought(cell.Nodes+c.facts.OtherNodes, cell.Percentage)
+	if c.carrier == nil {
+		return
+	}
+	if retries := c.retries.Load(); retries > 0 {
+		cell.Warnings = append(cell.Warnings, fmt.Sprintf("%d creations were tried again, and that wait is in the figures; %s", retries, *c.Trouble()))
+	}
+	cell.Warnings = append(cell.Warnings, c.carrier.warnings()...)
+}
+
+// Close removes the run's objects, even after an interrupt.
+func (c *Cluster) Close() error {
+	c.end()
+	c.background.Wait()
+	if _, err := c.remove(context.Background(), c.ours()); err != nil {
+		return fmt.Errorf("objects labelled %s are left on the API server; %s: %w", c.ours(), cleanCure, err)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+// Package foreign runs cells on an API server that Podstorm did not start,
+// which may have real work on it. See docs/api-server.md.
+package foreign
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/podstorm/podstorm/internal/apiwatch"
+	"github.com/podstorm/podstorm/internal/foreign/isolate"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+const (
+	fakeapiKind    = "fakeapi"
+	kubernetesKind = "kube-apiserver"
+	// answerTimeout is for the small questions asked before a run.
+	answerTimeout = 10 * time.Second
+)
+
+// Server is an API server, as one run uses it.
+type Server struct {
+	access *kubeconfig.Access
+	// watcher has its own connection, so that no event waits behind the storm.
+	client, watcher rest.Interface
+	facts           result.APIServer
+	// controllers says that a kube-controller-manager acts on the cluster.
+	controllers bool
+	run         isolate.Run
+}
+
+// Connect asks the server what it is, and changes nothing.
+func Connect(ctx context.Context, access *kubeconfig.Access) (s *Server, err error) {
+	s = &Server{access: access, run: isolate.Run{ID: "podstorm-" + strings.ToLower(rand.Text()[:6])}}
+	config := rest.CopyConfig(access.REST)
+	config.UserAgent = "podstorm"
+	if s.client, err = apiwatch.NewClient(config); err == nil {
+		s.watcher, err = apiwatch.NewClient(config)
+	}
+	if err == nil {
+		err = s.identify(ctx)
+	}
+	switch host := access.REST.Host; {
+	case apierrors.IsUnauthorized(err):
+		return nil, fmt.Errorf("the API server at %s refused the credentials: renew them, or choose another --context", host)
+	case err != nil:
+		return nil, fmt.Errorf("cannot use the API server at %s; check that it runs, and the kubeconfig's address and certificates: %w", host, err)
+	}
+	return s, nil
+}
+
+func (s *Server) identify(ctx context.Context) error {
+	body, err := s.client.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Timeout(answerTimeout).DoRaw(ctx)
+	if err != nil {
+		return err
+	}
+	var info version.Info
+	if json.Unmarshal(body, &info) != nil || info.GitVersion == "" {
+		return fmt.Errorf("%s/version is not that of Kubernetes", s.access.REST.Host)
+	}
+	s.facts = result.APIServer{Kind: kubernetesKind, Version: info.GitVersion}
+	if strings.HasSuffix(info.GitVersion, "+podstorm") {
+		s.facts.Kind = fakeapiKind
+	}
+	return nil
+}
+
+func (s *Server) String() string {
+	return fmt.Sprintf("%s at %s (context %s)", s.facts, s.access.REST.Host, s.access.Context())
+}
+
+// NameInProfile is what the profile calls a scheduler that the run has renamed.
+func (s *Server) NameInProfile(schedulerName string) string { return s.run.Original(schedulerName) }
+
+// all is the resource's objects in a namespace, or in all of them.
+func (s *Server) all(resource schema.GroupVersionResource, namespace string) apiwatch.Collection {
+	return apiwatch.Collection{Client: s.client, Resource: resource, Namespace: namespace}
+}
+
+func (s *Server) labelled(resource schema.GroupVersionResource, selector string) apiwatch.Collection {
+	return apiwatch.Collection{Client: s.client, Resource: resource, Labels: selector}
+}
+
+// ours selects this run's objects.
+func (s *Server) ours() string { return isolate.Label + "=" + s.run.ID }
+
+// isManaged says whether a controller manager has been at the namespace: it gives each a service account.
+func (s *Server) isManaged(ctx context.Context, namespace string) (bool, error) {
+	err := s.all(serviceAccounts, namespace).Request(http.MethodGet).Name("default").Timeout(answerTimeout).Do(ctx).Error()
+	return err == nil, unlessNotFound(err)
+}
+
+func unlessNotFound(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

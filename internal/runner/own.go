@@ -1,0 +1,172 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
+	configv1 "k8s.io/kube-scheduler/config/v1"
+
+	"github.com/podstorm/podstorm/fakeapi"
+	"github.com/podstorm/podstorm/internal/apiserver"
+	"github.com/podstorm/podstorm/internal/audit"
+	"github.com/podstorm/podstorm/internal/bus"
+	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/generator"
+	"github.com/podstorm/podstorm/internal/journal"
+	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
+	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/storm"
+)
+
+// Services are the addresses of a running etcd and NATS. What is left empty, each cell starts for itself.
+type Services struct {
+	Etcd []string
+	NATS string
+}
+
+// ownCluster is a fakeapi that the cell starts, with its etcd and NATS.
+type ownCluster struct {
+	*topology
+	given    Services
+	scenario *scenario.Scenario
+
+	prefix keyspace.Prefix
+	etcd   *clientv3.Client
+	nats   jetstream.JetStream
+	stream *storm.Stream
+	// watchedTo is the version at which the ledger's watch ended.
+	watchedTo uint64
+	// trouble is the last error that fakeapi said it would try again after.
+	trouble atomic.Pointer[string]
+}
+
+func (o *ownCluster) Start(ctx context.Context) error {
+	// Runs that share an etcd or NATS keep apart by this name.
+	name := "podstorm-" + strings.ToLower(rand.Text()[:12])
+	o.prefix = keyspace.NewPrefix("/podstorm/cells/" + name)
+
+	services := o.given
+	var both errgroup.Group
+	both.Go(func() error { return o.reachEtcd(ctx, &services.Etcd) })
+	both.Go(func() error { return o.reachNATS(ctx, &services.NATS, name) })
+	if err := both.Wait(); err != nil {
+		return err
+	}
+	_, err := startChild(ctx, o.topology, apiRole, apiserver.Config{
+		Options: fakeapi.Options{DataDir: filepath.Dir(o.kubeconfig()), Etcd: services.Etcd, EtcdPrefix: string(o.prefix), KeepJournal: true},
+		NATS:    services.NATS,
+		Stream:  name,
+	})
+	if err != nil {
+		return err
+	}
+	if err := o.stream.OnNotice(o.hear); err != nil {
+		return err
+	}
+	if err := generator.Populate(ctx, o.stream, o.scenario); err != nil {
+		return fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err))
+	}
+	return nil
+}
+
+func (o *ownCluster) reachEtcd(ctx context.Context, endpoints *[]string) (err error) {
+	if len(*endpoints) == 0 {
+		endpoint, err := startChild(ctx, o.topology, etcdRole, o.dir)
+		if err != nil {
+			return err
+		}
+		*endpoints = []string{endpoint}
+	}
+	o.etcd, err = etcd.Connect(ctx, *endpoints)
+	return err
+}
+
+func (o *ownCluster) reachNATS(ctx context.Context, address *string, stream string) (err error) {
+	if *address == "" {
+		if *address, err = startChild(ctx, o.topology, natsRole, o.dir); err != nil {
+			return err
+		}
+	}
+	if o.nats, err = bus.Connect(ctx, *address); err != nil {
+		return err
+	}
+	// An interrupt in mid-request would leave a stream that nobody knows of.
+	o.stream, err = storm.Open(context.WithoutCancel(ctx), o.nats, stream)
+	return err
+}
+
+func (o *ownCluster) hear(notice storm.Notice) {
+	if notice.Final {
+		o.lost(errors.New("fakeapi refused an object: " + notice.Message))
+		return
+	}
+	o.trouble.Store(new("fakeapi's last error: " + notice.Message))
+}
+
+func (o *ownCluster) Trouble() *string { return o.trouble.Load() }
+
+func (*ownCluster) Confine(*configv1.KubeSchedulerConfiguration) {}
+
+func (*ownCluster) Annotate(*result.Cell) {}
+
+func (o *ownCluster) Follow(ctx context.Context, ledger *measure.Ledger) (generator.Carrier, func(context.Context) error, error) {
+	access, err := kubeconfig.Load(o.kubeconfig(), "")
+	if err != nil {
+		return nil, nil, err
+	}
+	watch, err := measure.WatchPods(ctx, access.REST)
+	return generator.Bus{Stream: o.stream, Storm: o.scenario.Storm, Ledger: ledger}, func(ctx context.Context) error {
+		err := watch.Run(ctx, ledger.Observe)
+		o.watchedTo, _ = strconv.ParseUint(watch.Version(), 10, 64) // fakeapi's are numbers.
+		return err
+	}, err
+}
+
+// Evidence is what etcd holds, without asking fakeapi.
+func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
+	o.stop(apiRole.Name)
+	// This gives up on a lost or frozen etcd sooner than a read would.
+	if _, err := etcd.Version(ctx, o.etcd); err != nil {
+		return audit.Evidence{}, err
+	}
+	reader := journal.Reader{KV: o.etcd, Prefix: o.prefix}
+	head, err := reader.Head(ctx)
+	return audit.Evidence{History: reader.History(ctx), Stored: reader.Stored(ctx), Head: head, Unwatched: head - min(head, o.watchedTo)}, err
+}
+
+// Close removes the cell, also from services that were given.
+func (o *ownCluster) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	o.stop(apiRole.Name)
+	var problems []error
+	if o.stream != nil && o.given.NATS != "" {
+		problems = append(problems, o.stream.Remove(ctx))
+	}
+	if o.nats != nil {
+		o.nats.Conn().Close()
+	}
+	if o.etcd != nil {
+		if len(o.given.Etcd) > 0 {
+			if _, err := o.etcd.Delete(ctx, string(o.prefix), clientv3.WithPrefix()); err != nil {
+				problems = append(problems, fmt.Errorf("remove %s from etcd: %w", o.prefix, err))
+			}
+		}
+		_ = o.etcd.Close()
+	}
+	o.stop(natsRole.Name, etcdRole.Name)
+	return errors.Join(problems...)
+}

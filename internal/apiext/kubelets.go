@@ -81,3 +81,11 @@ func ParseBehavior(annotation func(key string) (value string, found bool)) (b Be
 	}
 	return b, bad
 }
+
+// BehaviorOf is ParseBehavior for annotations that are decoded.
+func BehaviorOf(annotations map[string]string) (Behavior, []BadAnnotation) {
+	return ParseBehavior(func(key string) (string, bool) {
+		value, found := annotations[key]
+		return value, found
+	})
+}

@@ -48,5 +48,17 @@ func (s Span) Quantile(share float64) time.Duration {
 	return s.least + time.Duration(share*float64(s.most-s.least))
 }
 
-// Mean is the average length.
-func (s Span) Mean() time.Duration { return (s.least + s.most) / 2 }
+// MeanUpTo is the average length, if none counts for more than limit. Both are in seconds.
+// Times a rate of arrivals, that is the pods alive after limit seconds.
+func (s Span) MeanUpTo(limit float64) float64 {
+	least, most := s.least.Seconds(), s.most.Seconds()
+	switch {
+	case s.exponential && least > 0:
+		return -least * math.Expm1(-limit/least)
+	case limit <= least:
+		return limit
+	case limit >= most:
+		return (least + most) / 2
+	}
+	return limit - (limit-least)*(limit-least)/(2*(most-least))
+}

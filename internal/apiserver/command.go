@@ -32,6 +32,7 @@ func Command() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			cfg.KubeletSettings = cluster.kubelets
 			return Run(cmd.Context(), cfg, func(server *fakeapi.Server) error {
 				if err := cluster.create(cmd.Context(), server); err != nil {
 					return err
@@ -52,6 +53,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&cfg.DataDir, "data-dir", "", "`folder` that keeps the cluster and its credentials (default: a temporary one)")
 	flags.StringVar(&kubeconfig, "kubeconfig-out", "fakeapi.kubeconfig", "`file` to write the address and credentials to")
 	flags.StringVar(&profile, "profile", "", "built-in `name` or path of a profile whose cluster to create, without its storm")
+	flags.BoolVar(&cfg.Kubelets, "kubelets", true, "run the pods that are bound to a node; with --kubelets=false they stay Pending")
 	flags.StringSliceVar(&cfg.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: an embedded one)")
 	flags.StringVar(&cfg.EtcdPrefix, "etcd-prefix", string(keyspace.Default), "`prefix` of the cluster's keys in etcd")
 	flags.StringVar(&cfg.NATS, "nats", "", "`URL` of a NATS server with JetStream to take pod storms from")

@@ -53,13 +53,13 @@ func TestTheCommandSaysWhyItCannotStart(t *testing.T) {
 }
 
 // serve runs the command on dir until stop is called.
-func serve(t *testing.T, dir string) (stop func()) {
+func serve(t *testing.T, dir string, args ...string) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	stderr, writer := io.Pipe()
 	ended := make(chan cli.Code, 1)
 	go func() {
 		defer writer.Close()
-		ended <- execute(ctx, writer, "--data-dir", dir, "--kubeconfig-out", filepath.Join(dir, "kubeconfig"))
+		ended <- execute(ctx, writer, append(args, "--data-dir", dir, "--kubeconfig-out", filepath.Join(dir, "kubeconfig"))...)
 	}()
 	if line, _ := bufio.NewReader(stderr).ReadString('\n'); !strings.HasPrefix(line, "Serving on https://127.0.0.1:") {
 		t.Fatalf("the command began with %q", line)

@@ -18,9 +18,9 @@ type terminal struct {
 	binary, dir string
 }
 
-func newTerminal(t *testing.T) terminal {
+func newTerminal(t *testing.T, args ...string) terminal {
 	k := terminal{t, testpeer.Find(t, "kubectl"), t.TempDir()}
-	t.Cleanup(serve(t, k.dir))
+	t.Cleanup(serve(t, k.dir, args...))
 	return k
 }
 
@@ -118,5 +118,5 @@ func TestKubectlShowsAndEditsACluster(t *testing.T) {
 	k.prints("describe node a", "", `(?s)dedicated=ml:NoSchedule.*default +web .*Allocated resources.*cpu +500m \(25%\)`)
 	k.prints("get nodes -o custom-columns=N:.metadata.name,CPU:.status.allocatable.cpu", "", `^N +CPU\na +2\n$`)
 	k.prints("get pods -A --show-labels --sort-by .spec.nodeName", "", `\ndefault +web .* tier=front\n$`)
-	k.prints("get priorityclasses --chunk-size 1", "", `^NAME +AGE\nsystem-cluster-critical +\d+s\nsystem-node-critical +\d+s\n$`)
+	k.prints("get priorityclasses --chunk-size 1", "", `^NAME .*\nsystem-cluster-critical .*\nsystem-node-critical .*\n$`)
 }

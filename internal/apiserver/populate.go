@@ -15,7 +15,8 @@ import (
 
 // plan is what stands before the storm of a profile's first cell.
 type plan struct {
-	batches []scenario.Batch
+	batches  []scenario.Batch
+	kubelets fakeapi.KubeletSettings
 	// digest names the storms, so that a restart on the same profile creates
 	// nothing again, and one on another is not taken for the same.
 	digest string
@@ -25,16 +26,20 @@ func planOf(nameOrPath string) (plan, error) {
 	if nameOrPath == "" {
 		return plan{}, nil
 	}
-	p, err := profile.Load(nameOrPath, profile.Overrides{})
+	// The command decides whether kubelets run, and may decide otherwise at a restart.
+	p, err := profile.Load(nameOrPath, profile.Overrides{Kubelets: new(true)})
 	if err != nil {
 		return plan{}, cli.WithCode(cli.BadInput, err)
 	}
-	s, err := scenario.Build(p, p.Cells()[0])
+	cell := p.Cells()[0]
+	s, err := scenario.Build(p, cell)
 	if err != nil {
 		return plan{}, cli.WithCode(cli.BadInput, err)
 	}
+	_, kubelets := p.KubeletsOf(cell)
+	p.Kubelets = nil // Other settings for them make no other cluster.
 	resolved, err := p.Resolved()
-	return plan{s.Batches(), fmt.Sprintf("%.8x", sha256.Sum256(resolved))}, err
+	return plan{s.Batches(), kubelets, fmt.Sprintf("%.8x", sha256.Sum256(resolved))}, err
 }
 
 func (p plan) create(ctx context.Context, server *fakeapi.Server) error {
@@ -54,7 +59,11 @@ func (p plan) create(ctx context.Context, server *fakeapi.Server) error {
 			if refusal := cmp.Or(refusals...); refusal != nil {
 				return cli.WithCode(cli.BadInput, fmt.Errorf("--profile: %w: start from an empty --data-dir, or leave the profile out", refusal))
 			}
+			// Settling is bounded, so the kubelets must not fall far behind.
+			if err := server.Settle(ctx); err != nil {
+				return err
+			}
 		}
 	}
-	return server.Settle(ctx)
+	return nil
 }

@@ -28,6 +28,8 @@ type Overrides struct {
 	Configs  []string
 	Binaries []string
 	Events   *bool
+	// Kubelets, if true, keeps the profile's settings for them or takes the defaults.
+	Kubelets *bool
 }
 
 // Summary describes a built-in profile.
@@ -109,6 +111,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 
 	l := &loader{Profile: &written.Profile, report: report, root: root, overrides: o, read: read, files: map[string]parsedFile{}}
 	l.name(path)
+	l.kubelets()
 	l.objects(written.Objects)
 	l.templates()
 	l.pools()

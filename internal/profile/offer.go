@@ -33,6 +33,7 @@ func (l *loader) workloads() {
 		if within(at.Key("variants"), workload.Variants, 0, maxVariants-variants) {
 			variants += workload.Variants
 		}
+		l.checkLife(at, *workload)
 		orDefault(at.Key("weight"), &workload.Weight, 1)
 		if within(at.Key("weight"), workload.Weight, 1, maxTotalWeight) {
 			totalWeight += workload.Weight

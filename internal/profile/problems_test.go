@@ -16,6 +16,10 @@ func podSpec(keys string) string {
 	return "templates: {web: {kind: Pod, spec: {containers: [{name: c, image: i}], " + keys + "}}}"
 }
 
+func annotated(keys string) string {
+	return "templates: {web: {kind: Pod, metadata: {annotations: {" + keys + "}}, spec: {containers: [{name: c, image: i}]}}}"
+}
+
 func container(keys string) string {
 	return "templates: {web: {kind: Pod, spec: {containers: [{name: c, image: i, " + keys + "}]}}}"
 }
@@ -53,6 +57,18 @@ var problemCases = []struct{ line, want string }{
 	{placed("template: web, pods: 0"), "pods: 0 is out of range"},
 	{placed("template: web, perNode: 0"), "perNode: 0 is out of range"},
 	{placed("template: web, pods: 1, pools: [gpu]"), `there is no pool "gpu"`},
+	{"kubelets: {pullRate: 100}", "kubelets.pullRate: 100 is out of range: give the bytes that a node pulls in a second"},
+	{"kubelets: {imageSize: 2Pi}", "kubelets.imageSize: 2Pi is out of range"},
+	{"kubelets: {startTime: -1s}", "kubelets.startTime: -1s is out of range"},
+	{"kubelets: {startTime: 1}", "a duration with its unit"},
+	{"kubelets: {pulRate: 1Gi}", `did you mean "pullRate"?`},
+	{"workloads: [{template: web, lifetime: 5s}]", "workloads[0].lifetime: only kubelets end pods: add kubelets: {}"},
+	{"workloads: [{template: web, lifetime: 5}]", `workloads[0].lifetime: "5" is not a length of time`},
+	{"workloads: [{template: web, failShare: 5}]", "failShare: 5 is out of range: give 0 to 1"},
+	{"workloads: [{template: web, failShare: 0.5}]", "failShare: pods fail only at the end of a lifetime"},
+	{annotated("podstorm.io/lifetime: 5s"), "only kubelets end pods"},
+	{annotated("podstorm.io/stop-time: 5s..1s"), "put the shorter time first"},
+	{annotated("podstorm.io/already-running: true"), "skips the start"},
 	{"templates: {}", "templates: needs at least one"},
 	{"templates: {web: {}}", "give a manifest"},
 	{"templates: {web: {kind: Job}}", "use one of Deployment, Pod"},

@@ -21,6 +21,8 @@ type Profile struct {
 	Seed        uint64  `json:"seed"`
 	Repeats     int     `json:"repeats"`
 	Cluster     Cluster `json:"cluster"`
+	// Kubelets is nil if there are none.
+	Kubelets *Kubelets `json:"kubelets,omitempty"`
 	// Objects are of the kinds in apikinds.Supporting, as a client sends them.
 	Objects []apikinds.Object `json:"objects,omitempty"`
 	// Templates are pods as a client sends them: with a namespace, but no name and no server defaults.
@@ -42,6 +44,9 @@ type Workload struct {
 	Expect   Expectation `json:"expect"`
 	// Variants, unless 0, splits it into as many workloads, whose rules each select their own pods.
 	Variants int `json:"variants,omitzero"`
+	// Lifetime, an apiext.Span, and FailShare replace the template's annotations if they are set.
+	Lifetime  string   `json:"lifetime,omitempty"`
+	FailShare *float64 `json:"failShare,omitempty"`
 }
 
 // Expectation is what should become of a workload's pods.

@@ -51,6 +51,7 @@ func (l *loader) podOf(name string, entry, at yamldoc.Value) *corev1.Pod {
 	pod := workload.Template
 	workload.Admit(pod, objectsOf[*schedulingv1.PriorityClass](l.Profile))
 	l.refuseMisleading(workload.TemplateAt.Key("spec"), pod)
+	l.checkBehavior(workload.TemplateAt.At("metadata.annotations"), pod)
 	if kind == "Deployment" {
 		l.adopt(entry, name, pod)
 	}

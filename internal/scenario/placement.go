@@ -8,7 +8,9 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/profile"
 )
 
@@ -101,8 +103,12 @@ func (pl *placer) scatter(nodes []int, count int, d demand) ([]int, error) {
 func placedPods(p *profile.Profile, hosts [][]int, nodes []*corev1.Node) []*corev1.Pod {
 	var pods []*corev1.Pod
 	for i, placement := range p.Cluster.Placed {
+		template := p.Templates[placement.Template].DeepCopy()
+		if p.Kubelets != nil {
+			metav1.SetMetaDataAnnotation(&template.ObjectMeta, apiext.AlreadyRunningAnnotation, "true")
+		}
 		for _, node := range hosts[i] {
-			pod := *p.Templates[placement.Template]
+			pod := *template
 			pod.Name = placement.Template + "-placed" + strconv.Itoa(len(pods))
 			pod.Spec.NodeName = nodes[node].Name
 			pods = append(pods, &pod)

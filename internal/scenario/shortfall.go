@@ -9,31 +9,29 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-// Shortfalls says where pods that are expected to bind cannot, however they are
-// placed. It judges the largest storm at each cluster size of a profile that
-// has passed Check. Silence is no promise: pods may still pack badly.
+// Shortfalls says where pods that are expected to bind cannot, or must queue for
+// room, however they are placed. It judges the largest storm at each cluster size
+// of a profile that has passed Check. Silence is no promise: pods may still pack badly.
 func Shortfalls(p *profile.Profile) (shortfalls []string) {
-	pods := 0
-	for _, rate := range p.Sweep.Rates {
-		pods = max(pods, p.Load.Warmup+p.Load.PodsAt(rate))
-	}
 	for _, nodes := range p.Sweep.Nodes {
 		free := newRoom(newCluster(p.Cluster.Pools, nodes))
-		if _, err := place(withoutEvictable(p), free); err != nil {
+		if _, err := place(withLastingPlaced(p), free); err != nil {
 			continue
 		}
-		for _, shortfall := range free.shortfalls(p, int64(pods)) {
+		for _, shortfall := range free.shortfalls(p) {
 			shortfalls = append(shortfalls, fmt.Sprintf("at %d nodes, %s", nodes, shortfall))
 		}
 	}
 	return shortfalls
 }
 
-// withoutEvictable leaves out the placed pods that some workload may preempt.
-func withoutEvictable(p *profile.Profile) *profile.Profile {
+// withLastingPlaced leaves out the placed pods that end, or that some workload may preempt.
+func withLastingPlaced(p *profile.Profile) *profile.Profile {
 	highest := int32(math.MinInt32)
 	for _, workload := range p.Workloads {
 		if spec := p.Stored(workload.Template).Spec; *spec.PreemptionPolicy != corev1.PreemptNever {
@@ -42,12 +40,34 @@ func withoutEvictable(p *profile.Profile) *profile.Profile {
 	}
 	kept := *p
 	kept.Cluster.Placed = slices.DeleteFunc(slices.Clone(p.Cluster.Placed), func(placed profile.Placement) bool {
-		return *p.Stored(placed.Template).Spec.Priority < highest
+		pod := p.Stored(placed.Template)
+		return *pod.Spec.Priority < highest || lifetimeOf(pod) != nil
 	})
 	return &kept
 }
 
-func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) {
+func lifetimeOf(pod *corev1.Pod) *apiext.Span {
+	behavior, _ := apiext.BehaviorOf(pod.Annotations) // The profile has been checked.
+	return behavior.Lifetime
+}
+
+// mostAtOnce is how many pods a storm would have running if all had this lifetime, which may be nil.
+func mostAtOnce(p *profile.Profile, lifetime *apiext.Span) (most int64) {
+	for _, rate := range p.Sweep.Rates {
+		pods := float64(p.Load.Warmup + p.Load.PodsAt(rate))
+		switch {
+		case lifetime == nil:
+		case rate == sweep.Max: // There is no schedule to fall behind.
+			continue
+		default:
+			pods = float64(rate) * lifetime.MeanUpTo(pods/float64(rate))
+		}
+		most = max(most, int64(math.Round(pods)))
+	}
+	return most
+}
+
+func (r *room) shortfalls(p *profile.Profile) (shortfalls []string) {
 	var totalWeight int64
 	for _, workload := range p.Workloads {
 		totalWeight += int64(workload.Weight)
@@ -57,8 +77,13 @@ func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) 
 		if workload.Expect == profile.Wait {
 			continue
 		}
-		pod, count := p.Stored(workload.Template), pods*int64(workload.Weight)/totalWeight
-		if why := r.tooLittleFor(pod, max(1, count)); why != "" {
+		lifetime := lifetimeOf(p.PodOf(workload))
+		pod, count := p.Stored(workload.Template), mostAtOnce(p, lifetime)*int64(workload.Weight)/totalWeight
+		pods := "its %d pods"
+		if lifetime != nil {
+			pods = "the %d pods that it would run at once"
+		}
+		if why := r.tooLittleFor(pod, max(1, count), fmt.Sprintf(pods, max(1, count))); why != "" {
 			shortfalls = append(shortfalls, fmt.Sprintf("workload %s %s", workload.Name, why))
 			continue
 		}
@@ -78,7 +103,7 @@ func (r *room) shortfalls(p *profile.Profile, pods int64) (shortfalls []string) 
 }
 
 // tooLittleFor says why count such pods do not fit even with the cluster to themselves, or is empty.
-func (r *room) tooLittleFor(pod *corev1.Pod, count int64) string {
+func (r *room) tooLittleFor(pod *corev1.Pod, count int64, pods string) string {
 	var nodes []int
 	for _, pool := range r.cluster.pools {
 		nodes = appendAdmitting(nodes, pool, pod)
@@ -97,7 +122,7 @@ func (r *room) tooLittleFor(pod *corev1.Pod, count int64) string {
 			lacking = append(lacking, string(name))
 		}
 	}
-	return fmt.Sprintf("has room for %d of its %d pods before the nodes run out of %s", fitted, count, strings.Join(lacking, " or "))
+	return fmt.Sprintf("has room for %d of %s before the nodes run out of %s", fitted, pods, strings.Join(lacking, " or "))
 }
 
 // sum is a float because a large cluster's bytes overflow 64 bits.

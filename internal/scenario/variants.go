@@ -17,7 +17,7 @@ const variantLabel = "podstorm.io/variant"
 
 // variantsOf returns the pods that a workload takes in turn, and the owners that they need.
 func variantsOf(p *profile.Profile, w profile.Workload) (pods []*corev1.Pod, owners []apikinds.Object) {
-	template := p.Templates[w.Template]
+	template := p.PodOf(w)
 	if w.Variants == 0 {
 		return []*corev1.Pod{template}, nil
 	}

@@ -33,6 +33,30 @@ func TestBinding(t *testing.T) {
 	})
 }
 
+func TestTheBindingsResource(t *testing.T) {
+	onEither(t, eitherTest{"binds once", func(t *testing.T, c either) {
+		const bindings = "/api/v1/namespaces/default/bindings"
+		c.create(t, newPod("a"))
+		c.ask(t, 422, "PATCH "+podsPath+"/a", `{"spec":{"nodeName":"edited"}}`)
+		c.ask(t, 404, "GET "+bindings+"/a", "")
+		c.ask(t, 404, "POST "+bindings, `{"metadata":{"name":"absent"},"target":{"name":"first"}}`)
+		wantEqual(t, c.ask(t, 201, "POST "+bindings, `{"metadata":{"name":"a"},"target":{"name":"first"}}`).Kind, "Status")
+		c.ask(t, 409, "POST "+bindings, `{"metadata":{"name":"a"},"target":{"name":"second"}}`)
+		c.ask(t, 422, "PATCH "+podsPath+"/a", `{"spec":{"nodeName":"edited"}}`)
+		wantEqual(t, c.get(t, "a").Spec.NodeName, "first")
+	}})
+}
+
+func TestAnAppliedBindingLeavesThePodsLastConfiguration(t *testing.T) {
+	c, pod := newCluster(t), newPod("a")
+	pod.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "pod"}
+	c.create(t, pod)
+	binding := &corev1.Binding{ObjectMeta: named("a"), Target: corev1.ObjectReference{Name: "node"}}
+	binding.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "binding"}
+	check(t, c.pods.Bind(t.Context(), binding, metav1.CreateOptions{}))
+	wantEqual(t, c.get(t, "a").Annotations, pod.Annotations)
+}
+
 func TestOneOfRacingBindingsWins(t *testing.T) {
 	c := newCluster(t)
 	c.create(t, newPod("a"))
@@ -105,7 +129,7 @@ func TestDiscoveryAdvertisesBindings(t *testing.T) {
 			served = append(served, list.GroupVersion+" "+resource.Name)
 		}
 	}
-	for _, want := range []string{"v1 pods", "v1 pods/binding", "v1 nodes/status", "podstorm.io/v1 bindingbatches"} {
+	for _, want := range []string{"v1 pods", "v1 pods/binding", "v1 bindings", "v1 pods/eviction", "apps/v1 deployments/scale", "v1 nodes/status", "podstorm.io/v1 bindingbatches"} {
 		if !slices.Contains(served, want) {
 			t.Errorf("%q is not among %q", want, served)
 		}

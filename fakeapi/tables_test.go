@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/podstorm/podstorm/internal/apivalidation/apitest"
 )
 
 const asTable = "application/json;as=Table;v=v1;g=meta.k8s.io"
@@ -45,11 +48,13 @@ func wantTable(t *testing.T, table metav1.Table, headings, cells string) {
 }
 
 func TestTables(t *testing.T) {
-	onBothServers(t, func(t *testing.T, config *rest.Config) {
-		for name, test := range map[string]func(*testing.T, *rest.Config){"pods": podTables, "others": otherTables, "watch": watchedTables} {
-			t.Run(name, func(t *testing.T) { test(t, config) })
-		}
-	})
+	var tests []eitherTest
+	for name, test := range map[string]func(*testing.T, *rest.Config){
+		"pods": podTables, "others": otherTables, "samples": sampleTables, "deleted": deletedTables, "watch": watchedTables,
+	} {
+		tests = append(tests, eitherTest{name, func(t *testing.T, c either) { test(t, c.config) }})
+	}
+	onEither(t, tests...)
 }
 
 func daysAgo(days time.Duration) string {
@@ -74,6 +79,8 @@ func podTables(t *testing.T, config *rest.Config) {
 			`"phase":"Running","podIP":"10.0.0.1","conditions":[{"type":"x","status":"True"}],"containerStatuses":[{"name":"a",` + running + `,` + restarted + `}]`,
 			"1/2|Running|2 (20d ago)|*|10.0.0.1|n|<none>|1/2",
 		},
+		{"", `"phase":"Succeeded","containerStatuses":[{"name":"a",` + done + `}]`, "0/2|Completed|0" + nowhere},
+		{"", `"phase":"Failed","containerStatuses":[{"name":"a","state":{"terminated":{"exitCode":1,"reason":"Error"}}}]`, "0/2|Error|0" + nowhere},
 		{"", `"phase":"Failed","reason":"OutOfcpu"`, "0/2|OutOfcpu|0" + nowhere},
 		{"", `"containerStatuses":[{"name":"a","state":{"waiting":{"reason":"ContainerCreating"}}},{"name":"b",` + done + `}]`, "0/2|ContainerCreating|0" + nowhere},
 		{"", `"containerStatuses":[{"name":"a",` + done + `},{"name":"b",` + running + `}]`, "1/2|NotReady|0" + nowhere},
@@ -131,6 +138,74 @@ func otherTables(t *testing.T, config *rest.Config) {
 		}
 	}
 	request{line: "GET /api/v1/nodes?includeObject=All", accept: asTable}.wantCode(t, config, 400)
+}
+
+func sampleTables(t *testing.T, config *rest.Config) {
+	const (
+		ofPods         = "|Age|Containers+|Images+|Selector+"
+		jobHeadings    = "Name|Status|Completions|Duration" + ofPods
+		manual         = `"manualSelector":true,"selector":{"matchLabels":{"app":"a"}},"template":{"metadata":{"labels":{"app":"a"}}}`
+		ownPods        = "|*|c|pause:3|app=a"
+		volumeHeadings = "Name|Capacity|Access Modes|Reclaim Policy|Status|Claim|StorageClass|VolumeAttributesClass|Reason|Age|VolumeMode+"
+		claimHeadings  = "Name|Status|Volume|Capacity|Access Modes|StorageClass|VolumeAttributesClass|Age|VolumeMode+"
+		serviceHeading = "Name|Type|Cluster-IP|External-IP|Port(s)|Age|Selector+"
+	)
+	for i, c := range []struct{ resource, patch, status, headings, want string }{
+		{"deployments", `"spec":{"replicas":5}`, `"replicas":4,"updatedReplicas":1,"readyReplicas":3,"availableReplicas":2`, "Name|Ready|Up-to-date|Available" + ofPods, "|3/5|1|2" + ownPods},
+		{"replicasets", `"spec":{"replicas":5}`, `"replicas":4,"readyReplicas":3`, "Name|Desired|Current|Ready" + ofPods, "|5|4|3" + ownPods},
+		{"replicationcontrollers", `"spec":{"replicas":5}`, `"replicas":4,"readyReplicas":3`, "Name|Desired|Current|Ready" + ofPods, "|5|4|3" + ownPods},
+		{"statefulsets", `"spec":{"replicas":5}`, `"replicas":4,"readyReplicas":3`, "Name|Ready|Age|Containers+|Images+", "|3/5|*|c|pause:3"},
+		{
+			"daemonsets", `"spec":{"template":{"spec":{"nodeSelector":{"a":"b"}}}}`,
+			`"desiredNumberScheduled":5,"currentNumberScheduled":4,"numberReady":3,"updatedNumberScheduled":2,"numberAvailable":1`,
+			"Name|Desired|Current|Ready|Up-to-date|Available|Node Selector" + ofPods, "|5|4|3|2|1|a=b" + ownPods,
+		},
+		{"jobs", `"spec":{"parallelism":3,` + manual + `}`, "", jobHeadings, "|Running|0/1 of 3|" + ownPods},
+		{
+			"jobs", `"spec":{"completions":2,` + manual + `}`, `"succeeded":2,"startTime":"` + daysAgo(50) + `","completionTime":"` + daysAgo(20) + `",
+			"conditions":[{"type":"SuccessCriteriaMet","status":"True"},{"type":"Complete","status":"True"}]`, jobHeadings, "|Complete|2/2|30d" + ownPods,
+		},
+		{"jobs", `"spec":{` + manual + `}`, `"startTime":"` + daysAgo(50) + `","conditions":[{"type":"FailureTarget","status":"True"}]`, jobHeadings, "|FailureTarget|0/1|50d" + ownPods},
+		{"poddisruptionbudgets", "", "", "Name|Min Available|Max Unavailable|Allowed Disruptions|Age", "|50%|N/A|0|*"},
+		{"priorityclasses", "", "", "Name|Value|Global-Default|Age|PreemptionPolicy", "|1|false|*|PreemptLowerPriority"},
+		{
+			"persistentvolumes", `"spec":{"storageClassName":"s","accessModes":["ReadWriteMany","ReadWriteOnce"],"claimRef":{"namespace":"n","name":"c","uid":"u"}}`,
+			`"phase":"Released"`, volumeHeadings, "|1Gi|RWO,RWX|Retain|Released|n/c|s|<unset>||*|Filesystem",
+		},
+		{"persistentvolumeclaims", `"spec":{"storageClassName":"s"}`, "", claimHeadings, "|Pending||||s|<unset>|*|Filesystem"},
+		{
+			"persistentvolumeclaims", `"spec":{"volumeName":"v"}`, `"capacity":{"storage":"2Gi"},"accessModes":["ReadOnlyMany"]`,
+			claimHeadings, "|Pending|v|2Gi|ROX||<unset>|*|Filesystem",
+		},
+		{
+			"storageclasses", `"metadata":{"annotations":{"storageclass.kubernetes.io/is-default-class":"true"}}`, "",
+			"Name|Provisioner|ReclaimPolicy|VolumeBindingMode|AllowVolumeExpansion|Age", " (default)|disk.example.com|Delete|Immediate|false|*",
+		},
+		{"services", `"spec":{"clusterIP":"None","selector":{"app":"a"}}`, "", serviceHeading, "|ClusterIP|None|<none>|80/TCP|*|app=a"},
+		{
+			"services", `"spec":{"type":"LoadBalancer","clusterIP":"10.0.9.9","ports":[{"port":80,"nodePort":30080}]}`, "",
+			serviceHeading, "|LoadBalancer|10.0.9.9|<pending>|80:30080/TCP|*|<none>",
+		},
+	} {
+		name := fmt.Sprint("sample-", i)
+		path, object := sample(t, c.resource, `"name":"`+name+`"`)
+		request{line: "POST " + path, body: string(apitest.Patch(t, []byte(object), []byte("{"+c.patch+"}")))}.wantCode(t, config, 201)
+		if c.status != "" {
+			request{line: "PATCH " + path + "/" + name + "/status", contentType: "application/merge-patch+json", body: `{"status":{` + c.status + `}}`}.wantCode(t, config, 200)
+		}
+		wantTable(t, getJSON[metav1.Table](t, config, path+"?fieldSelector=metadata.name%3D"+name, asTable), c.headings, name+c.want)
+	}
+}
+
+func deletedTables(t *testing.T, config *rest.Config) {
+	for _, resource := range []string{"pods", "jobs", "persistentvolumes", "persistentvolumeclaims"} {
+		path, object := sample(t, resource, `"name":"deleted","finalizers":["a.example/a"]`)
+		request{line: "POST " + path, body: object}.wantCode(t, config, 201)
+		request{line: "DELETE " + path + "/deleted"}.wantCode(t, config, 200)
+		table := getJSON[metav1.Table](t, config, path+"/deleted", asTable)
+		status := slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == "Status" })
+		wantEqual(t, fmt.Sprint(resource, " ", table.Rows[0].Cells[status]), resource+" Terminating")
+	}
 }
 
 func watchedTables(t *testing.T, config *rest.Config) {

@@ -13,10 +13,10 @@ import (
 func (c *controller) stepPod(p *pod) ([]registry.Write, error) {
 	f := c.fateOf(p)
 	switch {
+	case p.rejection != nil && !p.finished():
+		return c.reject(p)
 	case p.terminating():
 		return c.stop(p, f)
-	case p.rejection != nil:
-		return c.reject(p)
 	case p.holds == nil:
 		return nil, nil
 	case f.complaint != p.complaint:

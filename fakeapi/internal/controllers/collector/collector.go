@@ -91,7 +91,7 @@ func (c *collector) changed(change reconcile.Change) error {
 		if delete(c.terminating, uid); !stored.Inert(change.Before) {
 			c.justDeleted = append(c.justDeleted, uid)
 		}
-	case stored.Terminating(change.After):
+	case stored.Terminating(change.After) && finalizers.Bytes(change.After) != nil:
 		uid := stored.UID(change.After)
 		if c.terminating[uid] == "" || policyOf(change.Before) != policyOf(change.After) {
 			c.addDependents(uid)

@@ -26,9 +26,11 @@ func (b *backoff) strike(now time.Time) {
 	b.until = now.Add(b.pause)
 }
 
+func (b *backoff) forgive() { b.pause, b.until = 0, time.Time{} }
+
 func (b *backoff) holds(generation int64, now time.Time) bool {
 	if b.generation != 0 && b.generation != generation {
-		b.pause, b.until = 0, time.Time{}
+		b.forgive()
 	}
 	b.generation = generation
 	return now.Before(b.until)

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -40,6 +41,12 @@ func (m *member) finished() bool {
 	return m.phase == corev1.PodSucceeded || m.phase == corev1.PodFailed
 }
 func (m *member) active() bool { return !m.terminating && !m.finished() }
+
+func (m *member) created() time.Time { return stored.Time(podCreation.Bytes(m.pod)) }
+
+func oldestFirst(a, b *member) int {
+	return cmp.Or(a.created().Compare(b.created()), cmp.Compare(a.key, b.key))
+}
 
 func (m *member) decode() (*corev1.Pod, error) { return reconcile.Decode[corev1.Pod](m.pod) }
 
@@ -107,7 +114,12 @@ func (b *brood) add(m, before *member, now time.Time) {
 		b.ready++
 		b.warming[m.key] = m
 	}
-	if m.phase == corev1.PodFailed && !m.terminating && (before == nil || !before.finished()) {
+	switch {
+	case !m.finished() || m.terminating || before != nil && before.finished():
+	case m.phase == corev1.PodSucceeded:
+		b.forgive()
+	case before == nil || !before.ready || m.tracked():
+		// Only a Job minds the failure of a pod that was accepted and ran.
 		b.strike(now)
 	}
 }

@@ -1,13 +1,11 @@
 package workloads
 
 import (
-	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
@@ -65,9 +63,7 @@ func (f *fleet) survey(nodes map[string]*corev1.Node) (vacant []string, doomed [
 	for name := range f.unsettled {
 		gets, keeps := f.pod.fits(nodes[name])
 		pods := f.byNode[name]
-		slices.SortFunc(pods, func(a, b *member) int {
-			return cmp.Or(stored.Time(podCreation.Bytes(a.pod)).Compare(stored.Time(podCreation.Bytes(b.pod))), cmp.Compare(a.key, b.key))
-		})
+		slices.SortFunc(pods, oldestFirst)
 		var kept *member
 		doomedBefore := len(doomed)
 		for _, m := range pods {

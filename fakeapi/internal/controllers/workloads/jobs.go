@@ -56,7 +56,7 @@ func (j *jobs) planJob(key keyspace.ObjectKey, now time.Time) ([][]registry.Writ
 		// These count as failed, unlike the pods that a Job can do without.
 		spare = nil
 	}
-	groups, err := deleteAll(b.leastMissed(b.active, -missing), spare)
+	groups, err := deleteAll(b.leastMissed(-missing), spare)
 	groups = append(groups, j.create(object, missing, now, func(int) *corev1.Pod {
 		pod := podFrom(object, &job.Spec.Template)
 		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)

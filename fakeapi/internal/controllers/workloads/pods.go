@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -78,9 +79,12 @@ func deleteAll(doomed []*member, edit func(*corev1.Pod)) (groups [][]registry.Wr
 }
 
 // leastMissed picks count pods to delete. Crowding is by the brood's own pods, and falls with each that is picked.
-func (b *brood) leastMissed(among members, count int) []*member {
+func (b *brood) leastMissed(count int) []*member {
 	if count <= 0 {
 		return nil
+	}
+	if count >= len(b.active) {
+		return slices.Collect(maps.Values(b.active))
 	}
 	type ranked struct {
 		*member
@@ -88,10 +92,10 @@ func (b *brood) leastMissed(among members, count int) []*member {
 		progress, cost, mate int
 		created              time.Time
 	}
-	ranks := make([]ranked, 0, len(among))
-	for _, m := range among {
+	ranks := make([]ranked, 0, len(b.active))
+	for _, m := range b.active {
 		cost, _ := podAnnotations.Lookup(m.pod, corev1.PodDeletionCost)
-		r := ranked{member: m, node: stored.Node(m.pod), progress: b.progressOf(m), created: stored.Time(podCreation.Bytes(m.pod))}
+		r := ranked{member: m, node: stored.Node(m.pod), progress: b.progressOf(m), created: m.created()}
 		if len(cost) > 0 {
 			r.cost, _ = strconv.Atoi(string(cost))
 		}
@@ -107,7 +111,7 @@ func (b *brood) leastMissed(among members, count int) []*member {
 		onNode[r.node]++
 	}
 	slices.SortFunc(ranks, order)
-	picked := make([]*member, min(count, len(ranks)))
+	picked := make([]*member, count)
 	for i := range picked {
 		picked[i] = ranks[i].member
 	}

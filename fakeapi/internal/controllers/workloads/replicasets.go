@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -42,7 +43,11 @@ func (r *replicaSets) planSet(key keyspace.ObjectKey, now time.Time) ([][]regist
 	}
 	r.AddAt(key, b.warm(set.Spec.MinReadySeconds, now))
 	missing := int(*set.Spec.Replicas) - len(b.active)
-	groups, err := deleteAll(append(b.leastMissed(b.active, -missing), b.leastMissed(b.finished, len(b.finished)-finishedKept)...), nil)
+	doomed := b.leastMissed(-missing)
+	if excess := len(b.finished) - finishedKept; excess > 0 {
+		doomed = append(doomed, slices.SortedFunc(maps.Values(b.finished), oldestFirst)[:excess]...)
+	}
+	groups, err := deleteAll(doomed, nil)
 	groups = append(groups, r.create(set, missing, now, func(int) *corev1.Pod { return podFrom(set, &set.Spec.Template) })...)
 
 	before := set.Status

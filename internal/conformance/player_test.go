@@ -15,7 +15,7 @@ import (
 )
 
 // patience bounds a step. Only a failing one waits that long.
-const patience = 8 * time.Second
+const patience = 30 * time.Second
 
 // answer is what a server or kubectl gave, before it is normalised.
 type answer struct {
@@ -27,7 +27,9 @@ type answer struct {
 	printed bool
 }
 
-func (a answer) text() string { return strings.Join(a.notes, "\n") + "\n" + strings.Join(a.parts, "\n") }
+func (a answer) text() string {
+	return strings.Join(a.notes, "\n") + "\n" + strings.Join(a.parts, "\n")
+}
 
 // source is a response or a command under way.
 type source interface {

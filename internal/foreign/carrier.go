@@ -20,11 +20,17 @@ type carrier struct {
 	cluster *Cluster
 	ledger  *measure.Ledger
 	// queue has room for the whole storm, so that the schedule never waits for the server.
-	queue chan int
+	queue chan errand
 	// open counts the pods sent and not yet answered for.
 	open atomic.Int64
 	// queued counts the pods that found every client busy, and awaited those that the scheduler was idle for.
 	queued, awaited atomic.Int64
+}
+
+// errand is a pod to create. If no client was free for it, its wait is the server's doing and not the generator's lag.
+type errand struct {
+	slot   int
+	queued bool
 }
 
 func (c *carrier) clients() int {
@@ -37,10 +43,11 @@ func (c *carrier) clients() int {
 
 func (c *carrier) Send(slots iter.Seq[int]) error {
 	for slot := range slots {
-		if c.open.Add(1) > int64(c.clients()) {
+		e := errand{slot, c.open.Add(1) > int64(c.clients())}
+		if e.queued {
 			c.queued.Add(1)
 		}
-		c.queue <- slot
+		c.queue <- e
 	}
 	return nil
 }
@@ -51,8 +58,8 @@ func (c *carrier) Deliver(storm context.Context) error {
 		group.Go(func() error {
 			for ctx.Err() == nil {
 				select {
-				case slot := <-c.queue:
-					if err := c.create(ctx, slot); err != nil && storm.Err() == nil {
+				case e := <-c.queue:
+					if err := c.create(ctx, e); err != nil && storm.Err() == nil {
 						return err
 					}
 				case <-ctx.Done():
@@ -64,13 +71,16 @@ func (c *carrier) Deliver(storm context.Context) error {
 	return group.Wait()
 }
 
-func (c *carrier) create(ctx context.Context, slot int) error {
+func (c *carrier) create(ctx context.Context, e errand) error {
 	defer c.open.Add(-1)
+	if !e.queued {
+		c.ledger.Sent(e.slot, e.slot+1, c.ledger.Now())
+	}
 	if len(c.queue) > 0 && c.ledger.Tally().Pending < clients {
 		c.awaited.Add(1)
 	}
 	// The name alone would not stop a second copy of a pod that has been preempted since.
-	return c.cluster.createPod(ctx, c.cluster.scenario.Storm.Pod(slot), func() bool { return c.ledger.Seen(slot) })
+	return c.cluster.createPod(ctx, c.cluster.scenario.Storm.Pod(e.slot), func() bool { return c.ledger.Seen(e.slot) })
 }
 
 func (c *carrier) warnings() []string {

@@ -67,7 +67,7 @@ func (c *Cluster) Follow(ctx context.Context, ledger *measure.Ledger) (generator
 	if err != nil {
 		return nil, nil, err
 	}
-	c.history, c.carrier = h, &carrier{cluster: c, ledger: ledger, queue: make(chan int, c.scenario.Storm.Len())}
+	c.history, c.carrier = h, &carrier{cluster: c, ledger: ledger, queue: make(chan errand, c.scenario.Storm.Len())}
 	c.retries.Store(0)
 	return c.carrier, h.feedLedger, nil
 }

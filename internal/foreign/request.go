@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,13 +42,15 @@ func each[T any](ctx context.Context, items []T, do func(context.Context, T) err
 	return group.Wait()
 }
 
-// passing says that the server was busy or did not answer, so that a write may or may not have happened.
+// passing says that the server was busy or did not answer. A write may have happened all the same.
 func passing(err error) bool {
 	var status apierrors.APIStatus
-	if errors.As(err, &status) {
-		return status.Status().Code == http.StatusTooManyRequests || status.Status().Code >= http.StatusInternalServerError
+	if !errors.As(err, &status) {
+		return err != nil
 	}
-	return err != nil
+	// Admission hears of a new class a moment after it is stored.
+	early := strings.Contains(status.Status().Message, "no PriorityClass with name "+runPrefix)
+	return early || status.Status().Code == http.StatusTooManyRequests || status.Status().Code >= http.StatusInternalServerError
 }
 
 // persist repeats try until it has an answer or ctx ends. A request under way is heard out,

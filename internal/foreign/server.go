@@ -24,6 +24,7 @@ import (
 )
 
 const (
+	runPrefix      = "podstorm-"
 	fakeapiKind    = "fakeapi"
 	kubernetesKind = "kube-apiserver"
 	// answerTimeout is for the small questions asked before a run.
@@ -43,7 +44,7 @@ type Server struct {
 
 // Connect asks the server what it is, and changes nothing.
 func Connect(ctx context.Context, access *kubeconfig.Access) (s *Server, err error) {
-	s = &Server{access: access, run: isolate.Run{ID: "podstorm-" + strings.ToLower(rand.Text()[:6])}}
+	s = &Server{access: access, run: isolate.Run{ID: runPrefix + strings.ToLower(rand.Text()[:6])}}
 	config := rest.CopyConfig(access.REST)
 	config.UserAgent = "podstorm"
 	if s.client, err = apiwatch.NewClient(config); err == nil {

@@ -28,7 +28,7 @@ type Access struct {
 // Load takes the file's current context if context is empty.
 func Load(path, context string) (*Access, error) {
 	if path == "" {
-		return nil, errors.New("--kubeconfig is empty: name a file")
+		return nil, errors.New("--kubeconfig is missing or empty: name a file")
 	}
 	text, err := textfile.Read(path, maxSize)
 	if err != nil {

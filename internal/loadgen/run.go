@@ -41,7 +41,7 @@ func runCommand() *cobra.Command {
 		for _, warning := range warnings(opts.Profile) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", warning)
 		}
-		if target.named() {
+		if target.typed {
 			if len(opts.Services.Etcd) > 0 || opts.Services.NATS != "" {
 				return cli.WithCode(cli.BadInput, errors.New("--kubeconfig names a server that has its own storage: leave out --etcd and --nats, and their variables"))
 			}

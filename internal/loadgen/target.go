@@ -3,7 +3,6 @@ package loadgen
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -35,8 +34,6 @@ func bindTarget(cmd *cobra.Command) *target {
 	return t
 }
 
-func (t *target) named() bool { return t.typed }
-
 func (t *target) connect(ctx context.Context) (*foreign.Server, error) {
 	access, err := kubeconfig.Load(t.kubeconfig, t.context)
 	if err != nil {
@@ -54,17 +51,13 @@ func cleanCommand() *cobra.Command {
 	}
 	target := bindTarget(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return clean(cmd.Context(), target, cmd.OutOrStdout())
-	}
-	return cmd
-}
-
-func clean(ctx context.Context, t *target, out io.Writer) error {
-	server, err := t.connect(ctx)
-	if err != nil {
+		server, err := target.connect(cmd.Context())
+		if err != nil {
+			return err
+		}
+		removed, err := server.Clean(cmd.Context())
+		fmt.Fprintf(cmd.OutOrStdout(), "Removed %d objects from %s\n", removed, server)
 		return err
 	}
-	removed, err := server.Clean(ctx)
-	fmt.Fprintf(out, "Removed %d objects from %s\n", removed, server)
-	return err
+	return cmd
 }

@@ -74,12 +74,12 @@ func (l *Ledger) Offer(first, end int, intended func(slot int) time.Duration) {
 	}
 }
 
-// Sent records when those slots had left the generator.
+// Sent records when those slots had left the generator. The latest time counts.
 func (l *Ledger) Sent(first, end int, at time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for slot := first; slot < end; slot++ {
-		l.traces[slot].sent = at
+		l.traces[slot].sent = max(l.traces[slot].sent, at)
 	}
 }
 

@@ -72,6 +72,9 @@ func (r Run) Profile(p *profile.Profile) (*profile.Profile, error) {
 			w.refuse("the template %s names its node, which could be a real one: use cluster.placed", workload.Template)
 		}
 	}
+	if p.Kubelets != nil {
+		w.refuse("it has kubelets, which only the fakeapi of a cell runs: leave them out")
+	}
 	w.checkSchedulers(p)
 	return &staged, errors.Join(w.problems...)
 }

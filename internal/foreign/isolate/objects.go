@@ -9,6 +9,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
@@ -58,7 +59,7 @@ func (w *rewriter) objects(originals []apikinds.Object) (objects []apikinds.Obje
 		object.SetFinalizers(nil)
 		object.SetOwnerReferences(nil)
 		if namespace := object.GetNamespace(); namespace != "" {
-			object.SetNamespace(w.name(namespace))
+			object.SetNamespace(w.namespace(namespace))
 		} else {
 			object.SetName(w.name(object.GetName()))
 		}
@@ -66,6 +67,14 @@ func (w *rewriter) objects(originals []apikinds.Object) (objects []apikinds.Obje
 		objects = append(objects, object)
 	}
 	return objects
+}
+
+func (w *rewriter) namespace(original string) string {
+	name := w.name(original)
+	if over := len(name) - content.DNS1123LabelMaxLength; over > 0 {
+		w.refuse("the namespace %s leaves no room for the run's prefix: shorten it by %d characters", original, over)
+	}
+	return name
 }
 
 // disarm keeps the cluster's controllers from making anything real of an object.

@@ -10,7 +10,7 @@ import (
 func (w *rewriter) pod(template string, original *corev1.Pod) *corev1.Pod {
 	pod := original.DeepCopy()
 	w.Mark(pod)
-	pod.Namespace, pod.Finalizers = w.name(pod.Namespace), nil
+	pod.Namespace, pod.Finalizers = w.namespace(pod.Namespace), nil
 	spec := &pod.Spec
 	spec.SchedulerName = w.name(schedulerOf(original))
 	spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: Label, Operator: corev1.TolerationOpEqual, Value: w.ID, Effect: corev1.TaintEffectNoSchedule})

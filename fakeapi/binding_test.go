@@ -47,13 +47,15 @@ func TestTheBindingsResource(t *testing.T) {
 	}})
 }
 
-func TestAnAppliedBindingLeavesThePodsLastConfiguration(t *testing.T) {
+func TestAnAppliedBindingIsAnsweredAndLeavesThePodsLastConfiguration(t *testing.T) {
 	c, pod := newCluster(t), newPod("a")
 	pod.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "pod"}
 	c.create(t, pod)
 	binding := &corev1.Binding{ObjectMeta: named("a"), Target: corev1.ObjectReference{Name: "node"}}
 	binding.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "binding"}
-	check(t, c.pods.Bind(t.Context(), binding, metav1.CreateOptions{}))
+	var answer corev1.Binding
+	check(t, c.core.RESTClient().Post().Namespace("default").Resource("bindings").Body(binding).Do(t.Context()).Into(&answer))
+	wantEqual(t, answer.Target, binding.Target)
 	wantEqual(t, c.get(t, "a").Annotations, pod.Annotations)
 }
 

@@ -3,12 +3,15 @@ package fakeapi_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/internal/apikinds"
 )
 
 func TestDeleting(t *testing.T) {
@@ -146,4 +149,25 @@ func TestAnObjectThatLingersHoldsItsNamespace(t *testing.T) {
 	c.ask(t, 403, "POST "+team+"/pods", podJSON(`"name":"late"`, 1))
 	c.ask(t, 200, "PATCH "+team+"/pods/held", `{"metadata":{"finalizers":null}}`)
 	c.ask(t, 404, "GET "+team, "")
+}
+
+// A finalizer of the collector that it overlooked would hold its object for ever.
+func TestNoPropagationPolicyStrandsAnObject(t *testing.T) {
+	full := newCluster(t)
+	c, resources := connect(full.RESTConfig()), []string{"nodes", "pods"}
+	for _, kind := range slices.Concat(apikinds.Supporting, apikinds.Workloads) {
+		resources = append(resources, kind.Plural)
+	}
+	for _, resource := range resources {
+		for _, policy := range []string{"Orphan", "Foreground"} {
+			t.Run(resource+" "+policy, func(t *testing.T) {
+				name := strings.ToLower(policy)
+				path, object := sample(t, resource, `"name":"`+name+`"`)
+				c.ask(t, 201, "POST "+path, object)
+				c.ask(t, 200, "DELETE "+path+"/"+name+"?propagationPolicy="+policy, "")
+				check(t, full.Settle(t.Context()))
+				c.ask(t, 404, "GET "+path+"/"+name, "")
+			})
+		}
+	}
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/podstorm/podstorm/internal/apivalidation/apitest"
 )
 
-func TestEverySupportingKindIsFoundThroughDiscoveryAndServed(t *testing.T) {
+func TestEveryListedKindIsFoundThroughDiscoveryAndServed(t *testing.T) {
 	c, cases := newCluster(t), apitest.Cases(t)
 	groups, err := restmapper.GetAPIGroupResources(c.client.Discovery())
 	check(t, err)
-	for _, kind := range apikinds.Supporting {
+	for _, kind := range slices.Concat(apikinds.Supporting, apikinds.Workloads) {
 		t.Run(kind.Kind, func(t *testing.T) {
 			mapping, err := restmapper.NewDiscoveryRESTMapper(groups).RESTMapping(kind.GroupKind())
 			check(t, err)

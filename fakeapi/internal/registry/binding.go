@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -105,13 +106,16 @@ func checkBindable(ref Ref, pod *corev1.Pod, b *corev1.Binding) error {
 	if err := checkPreconditions(ref, pod, metav1.Preconditions{UID: &b.UID, ResourceVersion: &b.ResourceVersion}); err != nil {
 		return err
 	}
+	var why error
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return ref.conflict("pod %s is being deleted, cannot be assigned to a host", pod.Name)
+		why = fmt.Errorf("pod %s is being deleted, cannot be assigned to a host", pod.Name)
 	case pod.Spec.NodeName != "":
-		return ref.conflict("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
+		why = fmt.Errorf("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
 	case len(pod.Spec.SchedulingGates) > 0:
-		return ref.conflict("pod %s has non-empty .spec.schedulingGates", pod.Name)
+		why = fmt.Errorf("pod %s has non-empty .spec.schedulingGates", pod.Name)
+	default:
+		return nil
 	}
-	return nil
+	return apierrors.NewConflict(corev1.Resource("pods/binding"), pod.Name, why)
 }

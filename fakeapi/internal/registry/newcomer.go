@@ -52,7 +52,7 @@ func (r *Registry) prepareNew(unknown runtime.Object) (newcomer, error) {
 		}
 	}
 	if problems := apivalidation.Object(object); len(problems) > 0 {
-		return n, apierrors.NewInvalid(resource.groupKind(), object.GetName(), problems)
+		return n, apierrors.NewInvalid(resource.GroupKind(), object.GetName(), problems)
 	}
 	return n, nil
 }
@@ -84,11 +84,17 @@ func (n newcomer) vacantKey(tx store.Tx) (keyspace.ObjectKey, error) {
 		return "", err
 	}
 	for drawn := 1; ; drawn++ {
-		if key := n.resource.key(namespace, n.object.GetName()); tx.Get(key) == nil {
+		key := n.resource.key(namespace, n.object.GetName())
+		holder := tx.Get(key)
+		if holder == nil {
 			return key, nil
 		}
 		if !n.generated || drawn == draws {
-			return "", apierrors.NewAlreadyExists(n.resource.GroupResource(), n.object.GetName())
+			err := apierrors.NewAlreadyExists(n.resource.GroupResource(), n.object.GetName())
+			if deletionPath.Bytes(holder) != nil {
+				err.ErrStatus.Message = "object is being deleted: " + err.ErrStatus.Message
+			}
+			return "", err
 		}
 		generateName(n.object)
 		// A namespace has its name as a label.

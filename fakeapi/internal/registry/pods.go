@@ -31,7 +31,7 @@ var pods = &Resource{
 		"status.nominatedNodeName": stringField[corev1.Pod]("status.nominatedNodeName"),
 	},
 	admit:       admitPod,
-	admitUpdate: keepPriority,
+	admitUpdate: admitPodUpdate,
 }
 
 func admitPod(r *Registry, object Object) error {
@@ -52,10 +52,17 @@ func admitPod(r *Registry, object Object) error {
 	return nil
 }
 
-// keepPriority lets an update leave out what admission added.
-func keepPriority(_ *Registry, updated, old Object) error {
+// admitPodUpdate lets an update leave out what admission added, and give the address in either field.
+func admitPodUpdate(_ *Registry, updated, old Object) error {
 	spec, oldSpec := &updated.(*corev1.Pod).Spec, &old.(*corev1.Pod).Spec
 	spec.Priority = cmp.Or(spec.Priority, oldSpec.Priority)
 	spec.PreemptionPolicy = cmp.Or(spec.PreemptionPolicy, oldSpec.PreemptionPolicy)
+	status := &updated.(*corev1.Pod).Status
+	status.QOSClass = cmp.Or(status.QOSClass, old.(*corev1.Pod).Status.QOSClass)
+	if status.PodIP == "" && len(status.PodIPs) > 0 {
+		status.PodIP = status.PodIPs[0].IP
+	} else if status.PodIP != "" && (len(status.PodIPs) == 0 || status.PodIPs[0].IP != status.PodIP) {
+		status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
+	}
 	return nil
 }

@@ -78,7 +78,8 @@ func (r *Resource) GroupResource() schema.GroupResource {
 	return r.GroupVersion.WithResource(r.Plural).GroupResource()
 }
 
-func (r *Resource) groupKind() schema.GroupKind { return r.GroupVersion.WithKind(r.Kind).GroupKind() }
+// GroupKind names the kind in errors about its fields.
+func (r *Resource) GroupKind() schema.GroupKind { return r.GroupVersion.WithKind(r.Kind).GroupKind() }
 
 func (r *Resource) key(namespace, name string) keyspace.ObjectKey {
 	return keyspace.Key(r.Plural, namespace, name)

@@ -83,7 +83,7 @@ func (r *Registry) UpdateScale(ctx context.Context, ref Ref, edit Edit) ([]byte,
 		}
 		replicas := scale.(*autoscalingv1.Scale).Spec.Replicas
 		if problems := metavalidation.ValidateNonnegativeField(int64(replicas), field.NewPath("spec", "replicas")); len(problems) > 0 {
-			return nil, apierrors.NewInvalid(Scale.groupKind(), ref.Name, problems)
+			return nil, apierrors.NewInvalid(Scale.GroupKind(), ref.Name, problems)
 		}
 		parent := current.DeepCopyObject().(Object)
 		s, _ := asScalable(parent)

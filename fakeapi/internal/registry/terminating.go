@@ -6,7 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/protofield"
@@ -56,6 +58,17 @@ func markTerminating(object Object, grace int64) {
 	}
 	object.SetDeletionTimestamp(&metav1.Time{Time: deadline})
 	object.SetDeletionGracePeriodSeconds(&grace)
+}
+
+// checkTermination lets only a delete make an object terminating, and then allows no new finalizer.
+func checkTermination(updated, old Object) field.ErrorList {
+	if old.GetDeletionTimestamp() != nil {
+		return metavalidation.ValidateNoNewFinalizers(updated.GetFinalizers(), old.GetFinalizers(), field.NewPath("metadata", "finalizers"))
+	}
+	if deadline := updated.GetDeletionTimestamp(); deadline != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("metadata", "deletionTimestamp"), deadline, metavalidation.FieldImmutableErrorMsg)}
+	}
+	return nil
 }
 
 // isReleased says that an object is terminating, and that nothing holds it.

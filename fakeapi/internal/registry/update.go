@@ -10,9 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
@@ -78,18 +76,15 @@ func (r *Registry) edited(ref Ref, stored []byte, edit Edit) (Object, error) {
 			return nil, err
 		}
 	}
+	problems := checkTermination(updated, old)
 	keepServerFields(ref.Resource, updated, old, edit.Status)
-	var problems field.ErrorList
-	if old.GetDeletionTimestamp() != nil {
-		problems = metavalidation.ValidateNoNewFinalizers(updated.GetFinalizers(), old.GetFinalizers(), field.NewPath("metadata", "finalizers"))
-	}
 	if edit.Status {
 		problems = append(problems, apivalidation.StatusUpdate(updated)...)
 	} else {
 		problems = append(problems, apivalidation.Update(updated, old)...)
 	}
 	if len(problems) > 0 {
-		return nil, apierrors.NewInvalid(ref.Resource.groupKind(), ref.Name, problems)
+		return nil, apierrors.NewInvalid(ref.Resource.GroupKind(), ref.Name, problems)
 	}
 	return updated, nil
 }

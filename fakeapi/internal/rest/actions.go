@@ -35,11 +35,17 @@ func (h *handler) act(action registry.Action) func(call) error {
 			return err
 		}
 		// It would replace the pod's own record, and spoil the next kubectl apply of the pod.
+		_, applied := body.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 		delete(body.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 		if err := action.Do(c.Context(), h.registry, body, c.dryRun); err != nil {
 			return err
 		}
-		writeJSON(c.w, http.StatusCreated, metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess, Code: http.StatusCreated})
+		if applied {
+			// kubectl apply fails on a Status, even one of success.
+			writeJSON(c.w, http.StatusCreated, body)
+		} else {
+			writeJSON(c.w, http.StatusCreated, metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess, Code: http.StatusCreated})
+		}
 		return nil
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
 
 // maxBodyBytes is kube-apiserver's limit.
@@ -53,6 +55,18 @@ func (c call) readInto(into message, kind string) error {
 		return apierrors.NewBadRequest(fmt.Sprintf("%s in version \"v1\" cannot be handled as a %[1]s: %v", kind, err))
 	}
 	return nil
+}
+
+// readObject is readInto for an object, which may not name another version either.
+func (c call) readObject(kind *registry.Resource) (registry.Object, error) {
+	object := kind.New()
+	if err := c.readInto(object, kind.Kind); err != nil {
+		return nil, err
+	}
+	if named := object.GetObjectKind().GroupVersionKind().GroupVersion(); !named.Empty() && named != kind.GroupVersion {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body has apiVersion %s, and this URL takes %s", named, kind.GroupVersion))
+	}
+	return object, nil
 }
 
 func decode(mediaType string, body []byte, into message, kind string) (found strays, err error) {

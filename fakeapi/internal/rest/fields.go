@@ -4,12 +4,9 @@ import (
 	"net/http"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // fieldValidation is what a write wants done about unknown and repeated fields. Empty means Warn.
@@ -20,16 +17,6 @@ type strays []error
 
 // maxWarningBytes keeps a huge field name from making headers that no client reads.
 const maxWarningBytes = 256
-
-func parseFieldValidation(value string) (fieldValidation, error) {
-	if value == "" {
-		return "", nil
-	}
-	if problems := metavalidation.ValidateFieldValidation(field.NewPath("fieldValidation"), value); len(problems) > 0 {
-		return "", apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind("Options").GroupKind(), "", problems)
-	}
-	return fieldValidation(value), nil
-}
 
 // judge refuses the strays or warns of them. A patch may be judged again, so earlier warnings are replaced.
 func (v fieldValidation) judge(found strays, header http.Header) error {

@@ -8,7 +8,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -81,13 +83,28 @@ func (v verbs) serve(w http.ResponseWriter, r *http.Request, resource *registry.
 	if c.format, err = negotiate(r.Header.Get("Accept"), parameters); err != nil {
 		return err
 	}
-	if c.validation, err = parseFieldValidation(parameters.Get("fieldValidation")); err != nil {
+	dryRun, validation := parameters["dryRun"], parameters.Get("fieldValidation")
+	if err := checkWriteOptions(r.Method, dryRun, validation); err != nil {
 		return err
 	}
-	if c.dryRun, err = isDryRun(parameters["dryRun"]); err != nil {
-		return err
-	}
+	c.dryRun, c.validation = len(dryRun) > 0, fieldValidation(validation)
 	return verb(c)
+}
+
+var optionKinds = map[string]string{
+	http.MethodPost: "CreateOptions", http.MethodPut: "UpdateOptions", http.MethodPatch: "PatchOptions", http.MethodDelete: "DeleteOptions",
+}
+
+func checkWriteOptions(method string, dryRun []string, validation string) error {
+	if method == http.MethodGet || (len(dryRun) == 0 && validation == "") {
+		return nil
+	}
+	problems := append(metavalidation.ValidateDryRun(field.NewPath("dryRun"), dryRun),
+		metavalidation.ValidateFieldValidation(field.NewPath("fieldValidation"), validation)...)
+	if len(problems) > 0 {
+		return apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind(optionKinds[method]).GroupKind(), "", problems)
+	}
+	return nil
 }
 
 func (h *handler) routeResource(resource *registry.Resource) {

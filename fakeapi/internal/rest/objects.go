@@ -4,11 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
 
@@ -29,13 +24,6 @@ func (c call) answer(code int, kind *registry.Resource) func(stored []byte, err 
 	}
 }
 
-func isDryRun(values []string) (bool, error) {
-	if problems := metavalidation.ValidateDryRun(field.NewPath("dryRun"), values); len(problems) > 0 {
-		return false, apierrors.NewInvalid(metav1.SchemeGroupVersion.WithKind("Options").GroupKind(), "", problems)
-	}
-	return len(values) > 0, nil
-}
-
 // facet is what a URL reads and changes of an object: the object itself, or a subresource.
 type facet struct {
 	kind   *registry.Resource
@@ -51,8 +39,8 @@ func (f facet) verbs() verbs {
 func (f facet) get(c call) error { return c.answer(http.StatusOK, f.kind)(f.read(c.Ref)) }
 
 func (f facet) replace(c call) error {
-	object := f.kind.New()
-	if err := c.readInto(object, f.kind.Kind); err != nil {
+	object, err := c.readObject(f.kind)
+	if err != nil {
 		return err
 	}
 	return f.edit(c, func(registry.Object) (registry.Object, error) { return object.DeepCopyObject().(registry.Object), nil })
@@ -63,8 +51,8 @@ func (f facet) edit(c call, apply func(registry.Object) (registry.Object, error)
 }
 
 func (h *handler) create(c call) error {
-	object := c.Resource.New()
-	if err := c.readInto(object, c.Resource.Kind); err != nil {
+	object, err := c.readObject(c.Resource)
+	if err != nil {
 		return err
 	}
 	if err := registry.PlaceIn(c.Ref, object); err != nil {

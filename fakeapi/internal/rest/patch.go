@@ -3,10 +3,13 @@ package rest
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -34,7 +37,12 @@ var patchers = map[types.PatchType]patcher{
 		if err != nil {
 			return nil, err
 		}
-		return operations.Apply(original)
+		patched, err := operations.Apply(original)
+		if err != nil {
+			// Clients use the operation "test" as a precondition, and look for this code.
+			return nil, statusError(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, "the patch does not fit the object: "+err.Error())
+		}
+		return patched, nil
 	},
 }
 
@@ -61,16 +69,22 @@ func (f facet) patch(c call) error {
 			return nil, err
 		}
 		patched, err := patchJSON(original, patch, current)
+		if apierrors.IsInvalid(err) {
+			return nil, err
+		}
 		if err != nil {
 			return nil, apierrors.NewBadRequest("the patch cannot be applied: " + err.Error())
 		}
 		updated := f.kind.New()
 		unknown, err := decode(jsonType, patched, updated, f.kind.Kind)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = c.validation.judge(slices.Concat(repeated, unknown), c.w.Header())
 		}
-		if err := c.validation.judge(slices.Concat(repeated, unknown), c.w.Header()); err != nil {
+		if err != nil {
 			return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error())})
+		}
+		if uid := updated.GetUID(); uid != "" && uid != current.GetUID() {
+			return nil, apierrors.NewInvalid(f.kind.GroupKind(), c.Name, metavalidation.ValidateImmutableField(uid, current.GetUID(), field.NewPath("metadata", "uid")))
 		}
 		return updated, nil
 	}

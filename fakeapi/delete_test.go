@@ -64,7 +64,7 @@ func deleteGracefully(t *testing.T, c either) {
 		wantEqual(t, *pod.DeletionGracePeriodSeconds, seconds)
 		return metav1.NewTime(pod.DeletionTimestamp.Add(-time.Duration(seconds) * time.Second))
 	}
-	slow := podOn("slow", "absent")
+	slow := boundPod("slow")
 	slow.Spec.TerminationGracePeriodSeconds = new(int64(900))
 	created := c.create(t, slow).CreationTimestamp
 	wantGrace(remove("slow", `{"dryRun":["All"],"gracePeriodSeconds":5}`), 5)
@@ -81,12 +81,12 @@ func deleteGracefully(t *testing.T, c either) {
 
 	c.create(t, newPod("unbound"))
 	wantGrace(remove("unbound", `{"gracePeriodSeconds":60}`), 0)
-	c.create(t, podOn("ended", "absent"))
+	c.create(t, boundPod("ended"))
 	c.ask(t, 200, "PATCH "+podsPath+"/ended/status", `{"status":{"phase":"Succeeded"}}`)
 	wantGrace(remove("ended", ""), 0)
 	c.wantPods(t, metav1.ListOptions{})
 
-	held := podOn("held", "absent")
+	held := boundPod("held")
 	held.Finalizers = []string{"a.example/a"}
 	c.create(t, held)
 	wantGrace(remove("held", `{"gracePeriodSeconds":700}`), 700)

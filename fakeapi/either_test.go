@@ -34,16 +34,20 @@ type eitherTest struct {
 	run  func(*testing.T, either)
 }
 
+// onBothServers holds kube-apiserver to the same expectations, which shows that they are right.
+func onBothServers(t *testing.T, test func(*testing.T, *rest.Config)) {
+	t.Run("fakeapi", func(t *testing.T) { test(t, apiAlone(t)) })
+	t.Run("kube-apiserver", func(t *testing.T) { test(t, realstack.Start(t).REST) })
+}
+
 // onEither runs the tests in order, on one cluster of each kind.
 func onEither(t *testing.T, tests ...eitherTest) {
-	run := func(t *testing.T, config *rest.Config) {
+	onBothServers(t, func(t *testing.T, config *rest.Config) {
 		c := connect(config)
 		for _, test := range tests {
 			t.Run(test.name, func(t *testing.T) { test.run(t, c) })
 		}
-	}
-	t.Run("fakeapi", func(t *testing.T) { run(t, apiAlone(t)) })
-	t.Run("kube-apiserver", func(t *testing.T) { run(t, realstack.Start(t).REST) })
+	})
 }
 
 func connect(config *rest.Config) either {
@@ -90,9 +94,9 @@ func (c either) ask(t *testing.T, code int, line, body string) (r reply) {
 	return r
 }
 
-func podOn(name, node string) *corev1.Pod {
+func boundPod(name string) *corev1.Pod {
 	pod := newPod(name)
-	pod.Spec.NodeName = node
+	pod.Spec.NodeName = "absent"
 	return pod
 }
 

@@ -29,7 +29,7 @@ func (c cluster) askToEvict(t *testing.T, pod string, options *metav1.DeleteOpti
 }
 
 func guardedPod(name, app string) *corev1.Pod {
-	pod := podOn(name, "absent")
+	pod := boundPod(name)
 	pod.Labels = map[string]string{"app": app}
 	return pod
 }

@@ -9,15 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
-
-	"github.com/podstorm/podstorm/internal/realstack"
 )
-
-// onBothServers holds kube-apiserver to the same expectations, which shows that they are right.
-func onBothServers(t *testing.T, test func(*testing.T, *rest.Config)) {
-	t.Run("fakeapi", func(t *testing.T) { test(t, newCluster(t).RESTConfig()) })
-	t.Run("kube-apiserver", func(t *testing.T) { test(t, realstack.Start(t).REST) })
-}
 
 func TestUnknownAndRepeatedFields(t *testing.T) {
 	const (

@@ -141,7 +141,7 @@ func markEvicted(pod *corev1.Pod) {
 	conditions := pod.Status.Conditions
 	i := slices.IndexFunc(conditions, func(c corev1.PodCondition) bool { return c.Type == mark.Type })
 	if i < 0 {
-		pod.Status.Conditions = append(conditions, mark)
+		pod.Status.Conditions = append(pod.Status.Conditions, mark)
 		return
 	}
 	if conditions[i].Status == mark.Status {

@@ -46,6 +46,9 @@ func keysIn(tx store.Tx, resource *Resource, namespace string) iter.Seq[keyspace
 
 func (r *Registry) isEmpty(tx store.Tx, namespace string) bool {
 	for _, resource := range r.resources {
+		if !resource.Namespaced {
+			continue
+		}
 		for range keysIn(tx, resource, namespace) {
 			return false
 		}

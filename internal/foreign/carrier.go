@@ -7,13 +7,18 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
 
 	"github.com/podstorm/podstorm/internal/measure"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-// openLoopClients is more than kube-apiserver works on at once, so that pods queue there before they do here.
-const openLoopClients = 1024
+const (
+	// openLoopClients is more than kube-apiserver works on at once, so that pods queue there before they do here.
+	openLoopClients = 1024
+	// clientsPerLane is under the 100 streams that it allows a connection. Each request beyond those would dial another.
+	clientsPerLane = 64
+)
 
 // carrier creates a storm's pods with a request each.
 type carrier struct {
@@ -31,6 +36,22 @@ type carrier struct {
 type errand struct {
 	slot   int
 	queued bool
+}
+
+// newCarrier opens its connections now, to keep the handshakes out of the storm.
+func (c *Cluster) newCarrier(ctx context.Context, ledger *measure.Ledger) (*carrier, error) {
+	carrier := &carrier{cluster: c, ledger: ledger, queue: make(chan errand, c.scenario.Storm.Len())}
+	for len(c.lanes)*clientsPerLane < carrier.clients() {
+		lane, err := c.newClient()
+		if err != nil {
+			return nil, err
+		}
+		c.lanes = append(c.lanes, lane)
+	}
+	return carrier, each(ctx, c.lanes, func(ctx context.Context, lane rest.Interface) error {
+		_, err := askVersion(ctx, lane)
+		return err
+	})
 }
 
 func (c *carrier) clients() int {
@@ -54,12 +75,12 @@ func (c *carrier) Send(slots iter.Seq[int]) error {
 
 func (c *carrier) Deliver(storm context.Context) error {
 	group, ctx := errgroup.WithContext(storm)
-	for range c.clients() {
+	for client := range c.clients() {
 		group.Go(func() error {
 			for ctx.Err() == nil {
 				select {
 				case e := <-c.queue:
-					if err := c.create(ctx, e); err != nil && storm.Err() == nil {
+					if err := c.create(ctx, c.cluster.lanes[client/clientsPerLane], e); err != nil && storm.Err() == nil {
 						return err
 					}
 				case <-ctx.Done():
@@ -71,7 +92,7 @@ func (c *carrier) Deliver(storm context.Context) error {
 	return group.Wait()
 }
 
-func (c *carrier) create(ctx context.Context, e errand) error {
+func (c *carrier) create(ctx context.Context, lane rest.Interface, e errand) error {
 	defer c.open.Add(-1)
 	if !e.queued {
 		c.ledger.Sent(e.slot, e.slot+1, c.ledger.Now())
@@ -80,7 +101,7 @@ func (c *carrier) create(ctx context.Context, e errand) error {
 		c.awaited.Add(1)
 	}
 	// The name alone would not stop a second copy of a pod that has been preempted since.
-	return c.cluster.createPod(ctx, c.cluster.scenario.Storm.Pod(e.slot), func() bool { return c.ledger.Seen(e.slot) })
+	return c.cluster.createPod(ctx, lane, c.cluster.scenario.Storm.Pod(e.slot), func() bool { return c.ledger.Seen(e.slot) })
 }
 
 func (c *carrier) warnings() []string {

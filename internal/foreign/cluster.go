@@ -63,13 +63,15 @@ func (c *Cluster) Confine(config *configv1.KubeSchedulerConfiguration) {
 
 // Follow begins the history, whose pod watch also feeds the ledger while the task runs.
 func (c *Cluster) Follow(ctx context.Context, ledger *measure.Ledger) (generator.Carrier, func(context.Context) error, error) {
-	h, err := c.record(ctx, ledger)
-	if err != nil {
+	var err error
+	if c.carrier, err = c.newCarrier(ctx, ledger); err != nil {
 		return nil, nil, err
 	}
-	c.history, c.carrier = h, &carrier{cluster: c, ledger: ledger, queue: make(chan errand, c.scenario.Storm.Len())}
+	if c.history, err = c.record(ctx, ledger); err != nil {
+		return nil, nil, err
+	}
 	c.retries.Store(0)
-	return c.carrier, h.feedLedger, nil
+	return c.carrier, c.history.feedLedger, nil
 }
 
 // Trouble tells of the last error after which a write was tried again, or is nil.

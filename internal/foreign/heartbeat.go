@@ -28,7 +28,7 @@ func (c *Cluster) keepNodesAlive(ctx context.Context) {
 					_ = c.patch(ctx, leases, &stored.ObjectMeta, mergePatch{Spec: &patchSpec{RenewTime: now}})
 					continue
 				}
-				raw, _ := c.create(ctx, leases, &coordinationv1.Lease{
+				raw, _ := c.create(ctx, c.all(leases, ""), &coordinationv1.Lease{
 					ObjectMeta: metav1.ObjectMeta{Namespace: corev1.NamespaceNodeLease, Name: node.Name},
 					Spec:       coordinationv1.LeaseSpec{HolderIdentity: &node.Name, RenewTime: now},
 				}, nil)

@@ -3,11 +3,13 @@ package foreign
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/protofield"
@@ -21,7 +23,7 @@ func (c *Cluster) checkNewcomer(change journal.Change) error {
 		return nil
 	}
 	if run, _ := labelsField.Lookup(change.Object, isolate.Label); string(run) != c.run.ID {
-		return fmt.Errorf("%s has joined a cluster that had no nodes: run again, and the pods will keep off it", change.Key)
+		return fmt.Errorf("the node %s has joined a cluster that had none: run again, and the pods will keep off it", apiwatch.Name.Bytes(change.Object))
 	}
 	return nil
 }
@@ -47,7 +49,7 @@ func (c *Cluster) checkUndisturbed(initial, changes []journal.Change) error {
 			deed = "deleted"
 		}
 		if deed != "" {
-			return fmt.Errorf("something else on the cluster %s %s", deed, change.Key)
+			return fmt.Errorf("something else on the cluster %s %s", deed, path.Clean(string(change.Key)))
 		}
 	}
 	return nil

@@ -13,8 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
+	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
 )
 
@@ -47,7 +49,7 @@ func (c *Cluster) establish(ctx context.Context, resource schema.GroupVersionRes
 	object := planned.DeepCopyObject().(apikinds.Object)
 	switch typed := object.(type) {
 	case *corev1.Pod:
-		return c.createPod(ctx, typed, nil)
+		return c.createPod(ctx, c.client, typed, nil)
 	case *corev1.Node:
 		return c.createNode(ctx, typed)
 	case *corev1.Namespace:
@@ -56,22 +58,26 @@ func (c *Cluster) establish(ctx context.Context, resource schema.GroupVersionRes
 	if ownerKinds[resource.Resource] != "" {
 		return c.createOwner(ctx, resource, object)
 	}
-	_, err := c.create(ctx, resource, object, nil)
+	_, err := c.create(ctx, c.all(resource, ""), object, nil)
 	return err
 }
 
 // createNamespace adds the service account that admission wants of pods, where the server has any.
 func (c *Cluster) createNamespace(ctx context.Context, namespace *corev1.Namespace) error {
-	if _, err := c.create(ctx, namespaces, namespace, nil); err != nil {
+	if _, err := c.create(ctx, c.all(namespaces, ""), namespace, nil); err != nil {
 		return err
 	}
-	_, err := c.create(ctx, serviceAccounts, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: isolate.ServiceAccount}}, nil)
+	_, err := c.create(ctx, c.all(serviceAccounts, ""), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: isolate.ServiceAccount}}, nil)
 	return unlessNotFound(err)
 }
 
 // createNode takes off the taint with which admission marks a new node as not ready.
 func (c *Cluster) createNode(ctx context.Context, node *corev1.Node) error {
-	raw, err := c.create(ctx, nodes, node, nil)
+	// A controller manager remembers the last cell's node of this name, and would take an equal time for silence.
+	for i := range node.Status.Conditions {
+		node.Status.Conditions[i].LastHeartbeatTime = metav1.Now()
+	}
+	raw, err := c.create(ctx, c.all(nodes, ""), node, nil)
 	var stored corev1.Node
 	if err == nil {
 		err = stored.Unmarshal(raw)
@@ -88,7 +94,7 @@ func (c *Cluster) createOwner(ctx context.Context, resource schema.GroupVersionR
 	if c.controllers {
 		owner.SetFinalizers([]string{holdFinalizer})
 	}
-	raw, err := c.create(ctx, resource, owner, nil)
+	raw, err := c.create(ctx, c.all(resource, ""), owner, nil)
 	var stored header
 	if err == nil {
 		err = stored.Unmarshal(raw)
@@ -104,7 +110,7 @@ func (c *Cluster) createOwner(ctx context.Context, resource schema.GroupVersionR
 }
 
 // createPod keeps only the owners that exist, with their true UIDs: a garbage collector would take the pod otherwise.
-func (c *Cluster) createPod(ctx context.Context, pod *corev1.Pod, done func() bool) error {
+func (c *Cluster) createPod(ctx context.Context, client rest.Interface, pod *corev1.Pod, done func() bool) error {
 	named := pod.OwnerReferences
 	pod.OwnerReferences = nil
 	for _, reference := range named {
@@ -113,7 +119,7 @@ func (c *Cluster) createPod(ctx context.Context, pod *corev1.Pod, done func() bo
 			pod.OwnerReferences = append(pod.OwnerReferences, reference)
 		}
 	}
-	_, err := c.create(ctx, pods, pod, done)
+	_, err := c.create(ctx, apiwatch.Collection{Client: client, Resource: pods}, pod, done)
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
@@ -81,9 +80,10 @@ func pause(ctx context.Context, d time.Duration) error {
 
 // create makes the object once, with the run's label, and returns it as stored. It returns
 // nil if done, which it asks before each attempt, says that an earlier one took effect.
-func (c *Cluster) create(ctx context.Context, resource schema.GroupVersionResource, object apikinds.Object, done func() bool) (stored []byte, err error) {
+func (c *Cluster) create(ctx context.Context, collection apiwatch.Collection, object apikinds.Object, done func() bool) (stored []byte, err error) {
 	c.run.Mark(object)
-	collection, taken := c.all(resource, object.GetNamespace()), false
+	collection.Namespace = object.GetNamespace()
+	taken := false
 	err = persist(ctx, func(ctx context.Context) (err error) {
 		if stored = nil; done != nil && done() {
 			return nil
@@ -106,7 +106,7 @@ func (c *Cluster) create(ctx context.Context, resource schema.GroupVersionResour
 		err = errors.New("it exists already, and is not this run's: rename it in the profile")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("create %s: %w", path.Join(resource.Resource, object.GetNamespace(), object.GetName()), err)
+		return nil, fmt.Errorf("create %s: %w", path.Join(collection.Resource.Resource, object.GetNamespace(), object.GetName()), err)
 	}
 	return stored, nil
 }

@@ -36,7 +36,9 @@ type Server struct {
 	access *kubeconfig.Access
 	// watcher has its own connection, so that no event waits behind the storm.
 	client, watcher rest.Interface
-	facts           result.APIServer
+	// lanes are the connections of a storm.
+	lanes []rest.Interface
+	facts result.APIServer
 	// controllers says that a kube-controller-manager acts on the cluster.
 	controllers bool
 	run         isolate.Run
@@ -45,10 +47,8 @@ type Server struct {
 // Connect asks the server what it is, and changes nothing.
 func Connect(ctx context.Context, access *kubeconfig.Access) (s *Server, err error) {
 	s = &Server{access: access, run: isolate.Run{ID: runPrefix + strings.ToLower(rand.Text()[:6])}}
-	config := rest.CopyConfig(access.REST)
-	config.UserAgent = "podstorm"
-	if s.client, err = apiwatch.NewClient(config); err == nil {
-		s.watcher, err = apiwatch.NewClient(config)
+	if s.client, err = s.newClient(); err == nil {
+		s.watcher, err = s.newClient()
 	}
 	if err == nil {
 		err = s.identify(ctx)
@@ -62,8 +62,18 @@ func Connect(ctx context.Context, access *kubeconfig.Access) (s *Server, err err
 	return s, nil
 }
 
+func (s *Server) newClient() (rest.Interface, error) {
+	config := rest.CopyConfig(s.access.REST)
+	config.UserAgent = "podstorm"
+	return apiwatch.NewClient(config)
+}
+
+func askVersion(ctx context.Context, client rest.Interface) ([]byte, error) {
+	return client.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Timeout(answerTimeout).DoRaw(ctx)
+}
+
 func (s *Server) identify(ctx context.Context) error {
-	body, err := s.client.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Timeout(answerTimeout).DoRaw(ctx)
+	body, err := askVersion(ctx, s.client)
 	if err != nil {
 		return err
 	}

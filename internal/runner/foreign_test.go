@@ -177,6 +177,9 @@ func TestAControllerManagerLeavesTheStormAlone(t *testing.T) {
 		if _, err := cluster.Client.CoordinationV1().Leases(corev1.NamespaceNodeLease).Get(t.Context(), "general-00000", metav1.GetOptions{}); err != nil {
 			t.Errorf("no heartbeat: %v", err)
 		}
+		if node, err := cluster.Client.CoreV1().Nodes().Get(t.Context(), "gpu-00000", metav1.GetOptions{}); err != nil || node.Status.Conditions[0].LastHeartbeatTime.IsZero() {
+			t.Errorf("%v: a node would pass for a silent one of an earlier cell", err)
+		}
 	})
 	must(t, err)
 	wantPods(t, folder, 1, result.Pods{Offered: 100, Bound: 100})

@@ -122,7 +122,7 @@ func TestTroubleOnAnExistingServer(t *testing.T) {
 	})
 
 	for reason, meddle := range map[string]func() error{
-		"put the taint stop on nodes//node-00001": func() error {
+		"put the taint stop on nodes/node-00001": func() error {
 			patch := `[{"op": "add", "path": "/spec/taints/-", "value": {"key": "stop", "effect": "NoSchedule"}}]`
 			_, err := core.Nodes().Patch(t.Context(), "node-00001", types.JSONPatchType, []byte(patch), metav1.PatchOptions{})
 			return err

@@ -98,7 +98,7 @@ func TestCtrlCKeepsFinishedCells(t *testing.T) {
 }
 
 func TestASuspendedRunSaysSo(t *testing.T) {
-	run := start(t, t.TempDir(), small("--rate", "5")...)
+	run := start(t, t.TempDir(), small("--rate", "5", "--pods", "900")...)
 	t.Parallel() // The others can run until its first line of progress.
 	run.await("measuring")
 	run.signal(syscall.SIGSTOP)

@@ -27,7 +27,6 @@ func TestConcurrentDrainsKeepMinAvailable(t *testing.T) {
 		s.schedule()
 		s.add(t, daemonSetOf("agent"))
 		s.protect("web", 6, 3)
-		s.add(t, roomyNode("spare"))
 		extremes := s.extremes("web")
 		var drains sync.WaitGroup
 		for i := range 6 {
@@ -41,6 +40,9 @@ func TestConcurrentDrainsKeepMinAvailable(t *testing.T) {
 				}
 			})
 		}
+		// Nothing can replace a pod until the drains have spent all that they may.
+		until(s, 0, func() int32 { return s.budget(t, "web").Status.DisruptionsAllowed })
+		s.add(t, roomyNode("spare"))
 		drains.Wait()
 		s.untilPods("web", 6, "spec.nodeName=spare")
 		if fewest, _ := extremes(); fewest < 3 {

@@ -29,6 +29,7 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep ("+sweep.Schedworker+", "+sweep.KubeScheduler+")")
 	flags.StringSlice("config", nil, "KubeSchedulerConfiguration `files` to sweep; the word default stands for none")
 	events := flags.Bool("events", false, "have the scheduler write events; replaces scheduler.events")
+	kubelets := flags.Bool("kubelets", false, "run bound pods on synthetic kubelets, and measure their start-up; replaces the profile's choice")
 	flags.StringSlice("scheduler-binary", nil, "`paths` of kube-scheduler builds to sweep, in place of the one on PATH")
 
 	return func() (profile.Overrides, error) {
@@ -47,6 +48,9 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 		}
 		if flags.Changed("events") {
 			overrides.Events = events
+		}
+		if flags.Changed("kubelets") {
+			overrides.Kubelets = kubelets
 		}
 		return overrides, errors.Join(r.problems...)
 	}

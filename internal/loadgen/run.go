@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,6 +33,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&opts.Out, "out", "", "new or empty `folder` for the result (default: a new one under results/)")
 	flags.StringSliceVar(&opts.Services.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: a new one for each cell)")
 	flags.StringVar(&opts.Services.NATS, "nats", "", "`URL` of a running NATS with JetStream (default: a new one for each cell)")
+	hold := flags.Bool("hold", false, "keep the last cell's cluster and scheduler running for kubectl, until Ctrl-C")
 	target := bindTarget(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -45,21 +47,37 @@ func runCommand() *cobra.Command {
 			if len(opts.Services.Etcd) > 0 || opts.Services.NATS != "" {
 				return cli.WithCode(cli.BadInput, errors.New("--kubeconfig names a server that has its own storage: leave out --etcd and --nats, and their variables"))
 			}
+			if *hold {
+				return cli.WithCode(cli.BadInput, errors.New("--hold is for a cluster that the run starts itself: leave out --hold or --kubeconfig"))
+			}
 			if opts.Server, err = target.connect(cmd.Context()); err != nil {
 				return err
 			}
 		}
 		opts.Command, opts.Progress = invocation(cmd, args), cmd.ErrOrStderr()
-		dir, err := runner.Run(cmd.Context(), opts)
-		if dir == "" {
-			return err
-		}
-		if conclusion := conclude(cmd.OutOrStdout(), dir); err == nil {
-			return conclusion
-		}
-		return fmt.Errorf("%w; the finished ones are in %s", err, dir)
+		return runAndShow(cmd, opts, *hold)
 	}
 	return cmd
+}
+
+func runAndShow(cmd *cobra.Command, opts runner.Options, hold bool) error {
+	var dir string
+	show := sync.OnceValue(func() error { return conclude(cmd.OutOrStdout(), dir) })
+	if hold {
+		opts.Hold = func(saved, kubeconfig string) {
+			dir = saved
+			_ = show() // Its error ends the command, after the hold.
+			fmt.Fprintf(cmd.ErrOrStderr(), "\nThe last cell's cluster stays up until Ctrl-C. In another terminal:\n  export KUBECONFIG='%s'\n", strings.ReplaceAll(kubeconfig, "'", `'\''`))
+		}
+	}
+	dir, err := runner.Run(cmd.Context(), opts)
+	if dir == "" {
+		return err
+	}
+	if conclusion := show(); err == nil {
+		return conclusion
+	}
+	return fmt.Errorf("%w; the finished ones are in %s", err, dir)
 }
 
 // invocation is the command that repeats the run, with settings from the environment as flags and no credentials.

@@ -37,6 +37,9 @@ func (l *Ledger) Fill(cell *result.Cell) result.Histograms {
 	}
 	f.countPods()
 	f.latency()
+	if l.followsStarts {
+		f.startup()
+	}
 	f.stages()
 	f.timelines()
 	if cell.Rate != sweep.Max {

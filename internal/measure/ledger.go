@@ -33,24 +33,27 @@ const (
 
 // trace is one pod's way. Times are on the ledger's clock.
 type trace struct {
-	intended, sent, bound time.Duration
+	intended, sent, bound, running time.Duration
 	// decided is when the pod was first bound or found unschedulable.
 	decided time.Duration
 	stamps  apiext.Stamps
 	// detail is the node of a bound pod, or why an unschedulable one waits.
 	detail unique.Handle[string]
 	state  state
+	life   life
 }
 
 // Ledger records what happens to a storm's pods. It is safe for concurrent use.
 type Ledger struct {
-	storm   Storm
-	started time.Time
-	changed chan struct{}
+	storm         Storm
+	started       time.Time
+	changed       chan struct{}
+	followsStarts bool
 
 	mu     sync.Mutex
 	traces []trace
 	counts [states]int
+	lives  [lives]int
 }
 
 // NewLedger starts the clock.
@@ -89,6 +92,7 @@ type sighting struct {
 	state           state
 	detail          string
 	stamps          apiext.Stamps
+	life            life
 }
 
 func (l *Ledger) see(s sighting, at time.Duration) {
@@ -100,14 +104,18 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 	defer l.mu.Unlock()
 	t := &l.traces[slot]
 	// A pod that was never offered is for the audit to find.
-	if t.state == unsent || t.state == bound {
+	if t.state == unsent {
+		return
+	}
+	if l.live(t, s.life, at); t.state == bound {
 		return
 	}
 	l.move(slot, s.state)
 	if s.state == pending {
 		return
 	}
-	if t.decided == 0 {
+	// Where pods end, one that waits for their room is still part of the backlog.
+	if t.decided == 0 || s.state == bound && l.followsStarts {
 		t.decided = at
 	}
 	t.detail = unique.Make(s.detail)
@@ -130,7 +138,11 @@ func (l *Ledger) move(slot int, to state) {
 func (l *Ledger) Decided() <-chan struct{} { return l.changed }
 
 // Tally counts the pods offered so far, warm-up included, by where they are.
-type Tally struct{ Uncreated, Pending, Unschedulable, Bound int }
+type Tally struct {
+	Uncreated, Pending, Unschedulable, Bound int
+	// Of the bound pods, Starting are yet to run, and Mortal run and are yet to end.
+	Starting, Mortal int
+}
 
 // InFlight is the pods without a verdict.
 func (t Tally) InFlight() int { return t.Uncreated + t.Pending }
@@ -142,7 +154,7 @@ func (t Tally) Created() int { return t.Pending + t.Unschedulable + t.Bound }
 func (l *Ledger) Tally() Tally {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return Tally{l.counts[sent], l.counts[pending], l.counts[unschedulable], l.counts[bound]}
+	return Tally{l.counts[sent], l.counts[pending], l.counts[unschedulable], l.counts[bound], l.lives[starting], l.lives[mortal]}
 }
 
 // Uncreated returns the slots that were sent before a moment and have not been seen.

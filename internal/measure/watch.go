@@ -46,6 +46,9 @@ func (l *Ledger) Observe(change watch.EventType, pod []byte) {
 	if change == watch.Deleted && seen.state != bound {
 		seen.state, seen.detail = unschedulable, "deleted before it was bound"
 	}
+	if l.followsStarts && seen.state == bound {
+		seen.life = lifeOf(change, pod)
+	}
 	l.see(seen, at)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // details breaks down a setting that has a valid repeat.
 func details(run result.Run, s result.Setting) []table {
-	return slices.DeleteFunc([]table{stagesTable(s), rolesTable(run, s)}, func(t table) bool { return len(t.Rows) == 0 })
+	return slices.DeleteFunc([]table{stagesTable(s), startupTable(s), rolesTable(run, s)}, func(t table) bool { return len(t.Rows) == 0 })
 }
 
 func stagesTable(s result.Setting) table {
@@ -29,6 +29,24 @@ func stagesTable(s result.Setting) table {
 		figures("max", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.Max) }),
 		figures("coverage", func(stage result.Stage) string { return human.Share(stage.Coverage) }),
 	}, stamped)
+}
+
+func startupTable(s result.Setting) table {
+	type span struct {
+		from string
+		*result.Latency
+	}
+	spans := []span{{"intended arrival", s.StartupMs}, {"binding", s.KubeletMs}}
+	if s.Rate == sweep.Max {
+		spans = spans[1:]
+	}
+	return tabulate("Start-up", "Until the pod is seen Running. Pull and start times are the profile's model.", []column[span]{
+		words("from", func(s span) string { return s.from }),
+		figures("p50", func(s span) string { return human.Latency(s.P50) }),
+		figures("p90", func(s span) string { return human.Latency(s.P90) }),
+		figures("p99", func(s span) string { return human.Latency(s.P99) }),
+		figures("max", func(s span) string { return human.Latency(s.Max) }),
+	}, slices.DeleteFunc(spans, func(s span) bool { return s.Latency == nil }))
 }
 
 func rolesTable(run result.Run, s result.Setting) table {

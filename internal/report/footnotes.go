@@ -14,7 +14,7 @@ import (
 const mostListed = 3
 
 func footnotes(s result.Setting) []string {
-	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), waitingNotes(s), sampleNotes(s), warningNotes(s))
+	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), unstartedNotes(s), waitingNotes(s), sampleNotes(s), warningNotes(s))
 }
 
 func invalidNotes(s result.Setting) []string {
@@ -76,6 +76,15 @@ func unboundNotes(s result.Setting) []string {
 		note += fmt.Sprintf(` Latency counts %s as infinitely late: a percentile among them reads "never".`, human.Count(s.LatencyMs.NeverBound))
 	}
 	return []string{note}
+}
+
+func unstartedNotes(s result.Setting) []string {
+	if s.StartupMs == nil || s.LatencyMs == nil || s.StartupMs.NeverBound == s.LatencyMs.NeverBound {
+		return nil
+	}
+	unstarted := int(s.StartupMs.NeverBound - s.LatencyMs.NeverBound)
+	return []string{fmt.Sprintf("Bound but never Running, and so infinitely late in start-up: %s (%s rejected by a kubelet, %s deleted first).",
+		human.Plural(unstarted, "pod"), human.Count(s.Rejected), human.Count(unstarted-s.Rejected))}
 }
 
 func waitingNotes(s result.Setting) []string {

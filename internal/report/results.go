@@ -74,6 +74,12 @@ func latencyColumns() []settingColumn {
 		latency("p99", func(l result.Latency) float64 { return l.P99 }),
 		spread("p99 range", human.Latency, func(s result.Setting) result.Range { return s.P99RangeMs }),
 		latency("max", func(l result.Latency) float64 { return l.Max }),
+		figures("start-up p99", func(s result.Setting) string {
+			if s.StartupMs == nil {
+				return ""
+			}
+			return human.Latency(s.StartupMs.P99)
+		}),
 	}
 }
 

@@ -38,6 +38,12 @@ type Cell struct {
 	// LatencyMs is nil when no pod was bound or expected to be.
 	LatencyMs *Latency `json:"latencyMs"`
 	Stages    []Stage  `json:"stages,omitempty"`
+	// StartupMs runs from intended arrival to Running, and KubeletMs from the binding. They are
+	// nil without kubelets. In StartupMs, NeverBound counts every pod that never ran.
+	StartupMs *Latency `json:"startupMs,omitempty"`
+	KubeletMs *Latency `json:"kubeletMs,omitempty"`
+	// Rejected counts the bound pods that their kubelet did not admit.
+	Rejected int `json:"rejected,omitempty"`
 	// Reported stands in for the stages that only schedworker stamps.
 	Reported *Reported `json:"reportedBySchedulerMs,omitempty"`
 	// GeneratorLagMs is how late pods were sent. It is nil at rate max.

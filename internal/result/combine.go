@@ -17,6 +17,7 @@ func (s *Setting) add(cell Cell) {
 	s.Conflicts += cell.Conflicts
 	s.Preempted += cell.Preempted
 	s.Retries += cell.Retries
+	s.Rejected += cell.Rejected
 	s.Pods.Offered += cell.Pods.Offered
 	s.Pods.Bound += cell.Pods.Bound
 	s.Pods.Unschedulable += cell.Pods.Unschedulable
@@ -87,11 +88,11 @@ func meanExamined(cells []Cell) *float64 {
 
 // mergeLatency takes percentiles from the samples of all valid repeats together.
 func (f *Folder) mergeLatency(s *Setting) error {
-	merged := Histograms{EndToEnd: NewHistogram()}
+	merged := Histograms{EndToEnd: NewHistogram(), Startup: NewHistogram(), Kubelet: NewHistogram()}
 	for _, stage := range s.Stages {
 		merged[stage.Name] = NewHistogram()
 	}
-	var neverBound int64
+	var neverBound, neverRan int64
 	for _, cell := range s.Valid {
 		if err := f.mergeInto(merged, cell); err != nil {
 			return err
@@ -99,7 +100,11 @@ func (f *Folder) mergeLatency(s *Setting) error {
 		if cell.LatencyMs != nil {
 			neverBound += cell.LatencyMs.NeverBound
 		}
+		if cell.StartupMs != nil {
+			neverRan += cell.StartupMs.NeverBound
+		}
 	}
+	s.StartupMs, s.KubeletMs = Summarize(merged[Startup], neverRan), Summarize(merged[Kubelet], 0)
 	s.endToEnd, s.LatencyMs = merged[EndToEnd], Summarize(merged[EndToEnd], neverBound)
 	for i, stage := range s.Stages {
 		s.Stages[i] = s.combineStage(stage.Name, Summarize(merged[stage.Name], 0))

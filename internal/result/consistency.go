@@ -43,7 +43,7 @@ func (c Cell) checkFigures() error {
 // come from the one and JSON from the other, so they must not differ. The log
 // has no end marker, so nothing else reveals one that lost whole lines.
 func (c Cell) checkHistograms(histograms Histograms) error {
-	summaries := map[Series]*Latency{EndToEnd: c.LatencyMs}
+	summaries := map[Series]*Latency{EndToEnd: c.LatencyMs, Startup: c.StartupMs, Kubelet: c.KubeletMs}
 	for _, stage := range c.Stages {
 		summaries[stage.Name] = &stage.LatencyMs
 	}

@@ -19,6 +19,8 @@ const (
 	Cycle        Series = "cycle"
 	Bind         Series = "bind"
 	GeneratorLag Series = "generator-lag"
+	Startup      Series = "start-up"
+	Kubelet      Series = "kubelet"
 )
 
 // Histograms holds a cell's raw distributions, in nanoseconds.

@@ -22,19 +22,20 @@ type Setting struct {
 
 	// Saturated is true if any repeat was.
 	Saturated bool
-	// Pods, Waiting, Conflicts, Preempted and Retries are totals.
+	// These are totals.
 	Pods      Pods
 	Waiting   []Waiting
 	Conflicts int
 	Preempted int
 	Retries   int
+	Rejected  int
 	// PodsPerSecond is the median.
 	PodsPerSecond      float64
 	PodsPerSecondRange Range
-	// LatencyMs and Stages summarise merged histograms.
-	LatencyMs  *Latency
-	P99RangeMs Range
-	Stages     []Stage
+	// The latencies and Stages summarise merged histograms.
+	LatencyMs, StartupMs, KubeletMs *Latency
+	P99RangeMs                      Range
+	Stages                          []Stage
 	// NodesExamined is the mean per bound pod, or nil unless every repeat that bound one has it.
 	NodesExamined *float64
 	// Roles has the total CPU and the highest memory.

@@ -40,40 +40,43 @@ type cellRun struct {
 	scheduledEvents int
 	// paused is how long loadgen did not run during the storm.
 	paused time.Duration
-	// abort ends the cell early, for a reason that makes it invalid.
-	abort context.CancelCauseFunc
 }
 
-// runCell fails only if the storm could not begin or was interrupted. Any
-// later mishap is a result: an invalid cell.
-func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell result.Cell, h result.Histograms, err error) {
-	c := &cellRun{sweepRun: s, cell: result.Cell{Point: point, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
+// newCell starts nothing, but close must follow.
+func (s *sweepRun) newCell(point sweep.Point) (c *cellRun, err error) {
+	c = &cellRun{sweepRun: s, cell: result.Cell{Point: point, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
 	if c.scenario, err = scenario.Build(s.staged, point); err != nil {
-		return cell, nil, err
+		return nil, err
 	}
 	s.display.Begin(describePoint(point), c.scenario.Storm.Len())
-	ctx, abort := context.WithCancelCause(outer)
-	defer abort(nil)
-	c.abort = abort
 	dir, err := os.MkdirTemp(s.group.Dir(), "")
 	if err != nil {
-		return cell, nil, err
+		return nil, err
 	}
-	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), lost: abort, children: map[string]*process.Child{}}
+	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), children: map[string]*process.Child{}}
 	c.topology.monitor.Watch(coordinatorRole, os.Getpid())
 	c.cluster = c.newCluster()
-	defer func() {
-		c.topology.stopScheduler()
-		s.display.Phase("cleaning up")
-		if leftover := errors.Join(c.cluster.Close(), os.RemoveAll(dir)); leftover != nil {
-			cell.Warnings = append(cell.Warnings, leftover.Error())
-			s.leftovers = append(s.leftovers, leftover)
-		}
-	}()
+	return c, nil
+}
 
+func (c *cellRun) close() {
+	c.topology.stopScheduler()
+	c.display.Phase("cleaning up")
+	if leftover := errors.Join(c.cluster.Close(), os.RemoveAll(c.topology.dir)); leftover != nil {
+		c.cell.Warnings = append(c.cell.Warnings, leftover.Error())
+		c.leftovers = append(c.leftovers, leftover)
+	}
+}
+
+// run fails only if the storm could not begin or was interrupted. Any
+// later mishap is a result: an invalid cell.
+func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
+	ctx, abort := context.WithCancelCause(outer)
+	defer abort(nil)
+	c.topology.onLoss(abort)
 	if err := c.setUp(ctx); err != nil {
 		c.topology.monitor.Close()
-		return cell, nil, causeOr(ctx, err)
+		return nil, causeOr(ctx, err)
 	}
 	mishap := c.play(ctx)
 	if mishap != nil {
@@ -84,14 +87,14 @@ func (s *sweepRun) runCell(outer context.Context, point sweep.Point) (cell resul
 		c.afterStorm(c.topology)
 	}
 	c.topology.stopScheduler()
-	h = c.ledger.Fill(&c.cell)
+	h := c.ledger.Fill(&c.cell)
 	c.cluster.Annotate(&c.cell)
 	c.warnOfPauses()
 	c.warnOfClientLimit()
 	c.warnOfWrapper()
 	c.audit(outer, mishap != nil)
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
-	return c.cell, h, outer.Err()
+	return h, outer.Err()
 }
 
 // causeOr prefers the reason that ctx ended to err, which is then only its echo.
@@ -124,7 +127,7 @@ func (c *cellRun) setUp(ctx context.Context) error {
 		}
 		return err
 	}
-	err := c.startScheduler(ctx)
+	err := c.startScheduler(ctx, c.Profile.Scheduler.Events)
 	c.cell.SetupSeconds = time.Since(started).Seconds()
 	return err
 }
@@ -134,7 +137,9 @@ func (c *cellRun) play(cell context.Context) error {
 	// What earlier cells left behind would count as this one's memory, and be collected during its storm.
 	debug.FreeOSMemory()
 	pods := c.scenario.Storm
-	c.ledger = measure.NewLedger(pods)
+	if c.ledger = measure.NewLedger(pods); c.Profile.Kubelets != nil {
+		c.ledger.FollowStarts()
+	}
 	ctx, stop := context.WithCancel(cell)
 	defer stop()
 	carrier, watch, err := c.cluster.Follow(ctx, c.ledger)

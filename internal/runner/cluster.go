@@ -33,7 +33,9 @@ func (c *cellRun) newCluster() cluster {
 	if c.Server != nil {
 		return c.Server.Cluster(c.scenario, c.cell.Rate, c.topology.kubeconfig())
 	}
-	return &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario}
+	own := &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario}
+	own.api.Kubelets, own.api.KubeletSettings = c.Profile.KubeletsOf(c.cell.Point)
+	return own
 }
 
 func (c *cellRun) withTrouble(err error) error {

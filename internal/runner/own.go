@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
-	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/apiserver"
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/bus"
@@ -42,6 +41,7 @@ type ownCluster struct {
 	*topology
 	given    Services
 	scenario *scenario.Scenario
+	api      apiserver.Config
 
 	prefix keyspace.Prefix
 	etcd   *clientv3.Client
@@ -65,12 +65,9 @@ func (o *ownCluster) Start(ctx context.Context) error {
 	if err := both.Wait(); err != nil {
 		return err
 	}
-	_, err := startChild(ctx, o.topology, apiRole, apiserver.Config{
-		Options: fakeapi.Options{DataDir: filepath.Dir(o.kubeconfig()), Etcd: services.Etcd, EtcdPrefix: string(o.prefix), KeepJournal: true},
-		NATS:    services.NATS,
-		Stream:  name,
-	})
-	if err != nil {
+	o.api.DataDir, o.api.KeepJournal = filepath.Dir(o.kubeconfig()), true
+	o.api.Etcd, o.api.EtcdPrefix, o.api.NATS, o.api.Stream = services.Etcd, string(o.prefix), services.NATS, name
+	if err := o.startAPI(ctx); err != nil {
 		return err
 	}
 	if err := o.stream.OnNotice(o.hear); err != nil {
@@ -80,6 +77,11 @@ func (o *ownCluster) Start(ctx context.Context) error {
 		return fmt.Errorf("create the cluster's objects: %w", causeOr(ctx, err))
 	}
 	return nil
+}
+
+func (o *ownCluster) startAPI(ctx context.Context) error {
+	_, err := startChild(ctx, o.topology, apiRole, o.api)
+	return err
 }
 
 func (o *ownCluster) reachEtcd(ctx context.Context, endpoints *[]string) (err error) {

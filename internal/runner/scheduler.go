@@ -50,13 +50,13 @@ func (s *sweepRun) findBinaries(ctx context.Context, run *result.Run) error {
 	return cli.WithCode(cli.BadInput, errors.Join(problems...))
 }
 
-func (c *cellRun) startScheduler(ctx context.Context) error {
+func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 	t, config := c.topology, c.Profile.SchedulerConfig(c.cell.Point)
 	c.cluster.Confine(config)
 	if c.cell.Scheduler == sweep.Schedworker {
 		c.cell.ClientQPS = max(0, config.ClientConnection.QPS)
 		seed := c.Profile.Seed + uint64(c.cell.Repeat)
-		_, err := startChild(ctx, t, workerRole, workerConfig{t.kubeconfig(), config, seed, c.Profile.Scheduler.Events})
+		_, err := startChild(ctx, t, workerRole, workerConfig{t.kubeconfig(), config, seed, events})
 		return err
 	}
 

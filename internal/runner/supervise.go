@@ -15,7 +15,7 @@ func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) 
 	for _, task := range tasks {
 		group.Go(func() {
 			if err := task(ctx); err != nil {
-				c.abort(err)
+				c.topology.lost(err)
 			}
 		})
 	}
@@ -71,22 +71,4 @@ func (c *cellRun) warnOfPauses() {
 
 func stalled(tally measure.Tally, timeout time.Duration) error {
 	return fmt.Errorf("no pod was bound or refused for %v (load.timeout): %d waited for the scheduler and %d to be created", timeout, tally.Pending, tally.Uncreated)
-}
-
-// settle gives unschedulable pods the time for another attempt, until nothing changes any more.
-func (c *cellRun) settle(ctx context.Context) error {
-	const quiet = time.Second
-	for before := (measure.Tally{}); ; {
-		tally := c.ledger.Tally()
-		// A pod that has preempted others is in flight again.
-		if tally.InFlight() == 0 && (tally.Unschedulable == 0 || tally == before) {
-			return nil
-		}
-		before = tally
-		select {
-		case <-time.After(quiet):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 }

@@ -32,6 +32,9 @@ type Options struct {
 	// Command is recorded in the result, so it must hold no credentials.
 	Command  []string
 	Progress io.Writer
+	// Hold, if set, keeps the last cell's cluster up until the context ends, and is
+	// called once the result is saved and the cluster is there. It excludes Server.
+	Hold func(dir, kubeconfig string)
 
 	// These let tests meddle with a cell as its measured phase begins, and look at it afterwards.
 	onStorm, afterStorm func(*topology)
@@ -46,6 +49,8 @@ type sweepRun struct {
 	binaries map[string]kubescheduler.Binary
 	// leftovers are what could not be removed after a cell.
 	leftovers []error
+	// held is the last cell, if it is still to be closed.
+	held *cellRun
 }
 
 // Run sweeps the profile. It returns the result folder whenever that holds a
@@ -61,6 +66,12 @@ func Run(ctx context.Context, opts Options) (dir string, err error) {
 		return "", err
 	}
 	finished, err := s.runCells(ctx, writer)
+	if s.held != nil {
+		if err == nil {
+			err = s.held.hold(ctx, writer.Dir())
+		}
+		s.held.close()
+	}
 	for _, leftover := range s.leftovers {
 		fmt.Fprintf(opts.Progress, "warning: %v\n", leftover)
 	}
@@ -94,17 +105,25 @@ func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) (finishe
 	s.display = progress.New(s.Progress, len(points))
 	defer s.display.Close()
 	for i, point := range points {
-		cell, histograms, err := s.runCell(ctx, point)
+		c, err := s.newCell(point)
+		var histograms result.Histograms
+		if err == nil {
+			if histograms, err = c.run(ctx); err == nil && s.Hold != nil && i == len(points)-1 {
+				s.held = c
+			} else {
+				c.close()
+			}
+		}
 		if ctx.Err() != nil {
 			return i, fmt.Errorf("interrupted after %d of %d cells", i, len(points))
 		}
 		if err == nil {
-			err = writer.Add(cell, histograms)
+			err = writer.Add(c.cell, histograms)
 		}
 		if err != nil {
 			return i, fmt.Errorf("cell %d of %d (%s): %w", i+1, len(points), describePoint(point), err)
 		}
-		s.display.End(describeOutcome(cell))
+		s.display.End(describeOutcome(c.cell))
 	}
 	return len(points), nil
 }

@@ -15,10 +15,9 @@ type topology struct {
 	group   *process.Group
 	dir     string
 	monitor *usage.Monitor
-	// lost is called when a child ends unasked.
-	lost func(error)
 
 	mu       sync.Mutex
+	abort    func(error)
 	children map[string]*process.Child
 }
 
@@ -39,10 +38,23 @@ func (t *topology) adopt(child *process.Child) {
 	t.monitor.Watch(child.Name(), child.PID())
 	go func() {
 		<-child.Done()
-		if t.child(child.Name()) != nil {
+		if t.child(child.Name()) == child {
 			t.lost(child.Err())
 		}
 	}()
+}
+
+// onLoss says what to call when a child ends unasked.
+func (t *topology) onLoss(abort func(error)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.abort = abort
+}
+
+func (t *topology) lost(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.abort(err)
 }
 
 // kubeconfig is where the cell's cluster leaves one.

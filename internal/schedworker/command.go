@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 	"github.com/podstorm/podstorm/worker"
 )
 
 // Command returns the root command.
 func Command() *cobra.Command {
-	var kubeconfig, config string
+	var accessFile, config string
 	var seed uint64
 	cmd := &cobra.Command{
 		Use:   "schedworker --kubeconfig FILE [--config FILE]",
@@ -25,7 +26,7 @@ func Command() *cobra.Command {
 
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := loadOptions(kubeconfig, config)
+			opts, err := loadOptions(accessFile, config)
 			if err != nil {
 				return cli.WithCode(cli.BadInput, err)
 			}
@@ -39,7 +40,7 @@ func Command() *cobra.Command {
 			return fmt.Errorf("stopped: %w", context.Cause(cmd.Context()))
 		},
 	}
-	cmd.Flags().StringVar(&kubeconfig, "kubeconfig", "", "kubeconfig `FILE` that locates the API server")
+	cmd.Flags().StringVar(&accessFile, "kubeconfig", "", "kubeconfig `FILE` that locates the API server")
 	cmd.Flags().StringVar(&config, "config", "", "KubeSchedulerConfiguration `FILE`")
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "seed `N` for breaking ties between nodes (default random)")
 	cobra.CheckErr(cmd.MarkFlagRequired("kubeconfig"))
@@ -47,12 +48,15 @@ func Command() *cobra.Command {
 	return cmd
 }
 
-func loadOptions(kubeconfig, config string) (opts worker.Options, err error) {
+func loadOptions(accessFile, config string) (opts worker.Options, err error) {
 	if config != "" {
 		if opts.Config, err = schedconfig.LoadHonoured(config); err != nil {
 			return opts, err
 		}
 	}
-	opts.REST, err = loadKubeconfig(kubeconfig)
+	access, err := kubeconfig.Load(accessFile, "")
+	if err == nil {
+		opts.REST = access.REST
+	}
 	return opts, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/explain"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/manifest/dump"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 	"github.com/podstorm/podstorm/internal/textfile"
@@ -29,11 +30,11 @@ func (f *explainFlags) question(ctx context.Context, stdin io.Reader) (q explain
 		q.Cluster, err = readDumps(ctx, f.clusters, stdin)
 		return q, cli.WithCode(cli.BadInput, err)
 	}
-	config, err := loadKubeconfig(f.kubeconfig)
+	access, err := kubeconfig.Load(f.kubeconfig, "")
 	if err != nil {
 		return q, cli.WithCode(cli.BadInput, err)
 	}
-	q.Cluster, err = explain.Fetch(ctx, config)
+	q.Cluster, err = explain.Fetch(ctx, access.REST)
 	return q, err
 }
 

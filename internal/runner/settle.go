@@ -1,0 +1,47 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/measure"
+)
+
+// settle lets bound pods start, and gives unschedulable ones the time for another attempt, until nothing changes any more.
+func (c *cellRun) settle(ctx context.Context) error {
+	const quiet = time.Second
+	timeout := c.scenario.Storm.Timeout()
+	placedPodsEnd := slices.ContainsFunc(c.scenario.Placed, func(pod *corev1.Pod) bool {
+		return metav1.HasAnnotation(pod.ObjectMeta, apiext.LifetimeAnnotation)
+	})
+	for before, changed := (measure.Tally{}), time.Now(); ; {
+		tally := c.ledger.Tally()
+		if tally != before {
+			before, changed = tally, time.Now()
+		}
+		roomIsComing := tally.Mortal > 0 || placedPodsEnd
+		switch still := time.Since(changed); {
+		// A pod that has preempted others is in flight again.
+		case tally.InFlight() > 0:
+		case tally.Starting > 0 && still > timeout:
+			return fmt.Errorf("no pod started for %v (load.timeout) while %d were bound and yet to run: raise it above the longest pull and start", timeout, tally.Starting)
+		case tally.Starting > 0:
+		case tally.Unschedulable == 0, !roomIsComing && still >= quiet:
+			return nil
+		case still > max(timeout, quiet):
+			c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("no pod ended or was bound for %v (load.timeout), so the cell ended while pods waited for room that may still have come", timeout))
+			return nil
+		}
+		select {
+		case <-time.After(lookInterval):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -32,7 +32,7 @@ func (l *loader) refuseMisleading(at yamldoc.Value, pod *corev1.Pod) {
 
 func (l *loader) checkVolume(at yamldoc.Value, namespace string, volume corev1.Volume) {
 	if volume.Ephemeral != nil {
-		at.Key("ephemeral").Problemf("nothing would create this claim for each pod: declare one under objects, and name it as a persistentVolumeClaim")
+		at.Key("ephemeral").Problemf("the run would measure how soon fakeapi makes a claim for each pod: declare one under objects, and name it as a persistentVolumeClaim")
 	}
 	if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName != "" {
 		if _, found := find[*corev1.PersistentVolumeClaim](l.Profile, namespace, claim.ClaimName); !found {

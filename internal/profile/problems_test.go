@@ -81,7 +81,7 @@ var problemCases = []struct{ line, want string }{
 	{podSpec("nodeName: a"), "bypasses the scheduler"},
 	{podSpec("priorityClassName: high"), "no PriorityClass with name high"},
 	{podSpec("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"), `has no claim "c": declare it under objects`},
-	{podSpec("volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]"), "nothing would create this claim"},
+	{podSpec("volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]"), "the run would measure how soon fakeapi"},
 	{pool("images: {nginx: 100Mi}"), "write nginx:latest"},
 	{pool(`images: {"nginx:1": 100}`), "give the image's size"},
 	{pool("volumeLimits: {EBS: 25}"), "cannot name a CSI driver"},

@@ -11,10 +11,17 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// Main runs root as the whole process and exits with its code. The first
-// signal cancels the command's context; a second one ends the process at once.
+// Main runs root as the whole process and exits with its code. The first signal
+// cancels the command's context; a second one, unless a hangup, ends the process at once.
 func Main(root *cobra.Command) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A closed terminal sends several hangups, and takes the readers of our output with it. Neither
+	// may cut a cleanup short. They are caught rather than ignored, which children would inherit.
+	ending, survived := []os.Signal{os.Interrupt, syscall.SIGTERM}, []os.Signal{syscall.SIGPIPE}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		ending, survived = append(ending, syscall.SIGHUP), append(survived, syscall.SIGHUP)
+	}
+	signal.Notify(make(chan os.Signal, 1), survived...)
+	ctx, stop := signal.NotifyContext(context.Background(), ending...)
 	context.AfterFunc(ctx, stop)
 	os.Exit(int(Execute(ctx, root, os.Args[1:])))
 }

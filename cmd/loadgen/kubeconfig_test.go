@@ -5,12 +5,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/cli"
@@ -57,6 +60,20 @@ func TestOnlyTheFlagPointsARunAtAServer(t *testing.T) {
 	}
 }
 
+// addLookalikes makes two real nodes, namespaces and pods that have the label of a run.
+func addLookalikes(t *testing.T, cluster *realstack.Cluster) {
+	core, create := cluster.Client.CoreV1(), metav1.CreateOptions{}
+	for name, value := range map[string]string{"allowed-shop": "allowed", "shop": "podstorm-canary"} {
+		meta := metav1.ObjectMeta{Name: name, Labels: map[string]string{"podstorm.io/run": value}}
+		_, nodeErr := core.Nodes().Create(t.Context(), &corev1.Node{ObjectMeta: meta}, create)
+		_, namespaceErr := core.Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: meta}, create)
+		_, podErr := core.Pods(name).Create(t.Context(), &corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "pause"}}}}, create)
+		if nodeErr != nil || namespaceErr != nil || podErr != nil {
+			t.Fatal(nodeErr, namespaceErr, podErr)
+		}
+	}
+}
+
 func TestAnExistingServerIsCleanAfterAnInterruptAndCanBeCleanedAfterAKill(t *testing.T) {
 	cluster, work := realstack.Start(t), t.TempDir()
 	// count is of nodes, namespaces and pods.
@@ -84,18 +101,33 @@ func TestAnExistingServerIsCleanAfterAnInterruptAndCanBeCleanedAfterAKill(t *tes
 		return run
 	}
 
-	run := storming()
-	run.signal(syscall.SIGINT)
-	if run.finish(cli.Interrupted); count() != [3]int{} {
-		t.Fatalf("%v objects are left after an interrupt", count())
+	// loadgen must not inherit an ignored hangup from whatever runs the tests.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	for _, ending := range []syscall.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		run := storming()
+		run.signal(ending)
+		if run.finish(cli.Interrupted); count() != [3]int{} {
+			t.Fatalf("%v objects are left after the signal %q", count(), ending)
+		}
 	}
 
-	run = storming()
+	run := storming()
 	run.signal(syscall.SIGKILL)
 	run.wait()
 	against().finish(cli.Failed, "loadgen clean")
-	if start(t, work, "clean", "--kubeconfig", cluster.Kubeconfig).finish(cli.OK); count() != [3]int{} {
-		t.Fatalf("%v objects are left after the cleaning", count())
+	addLookalikes(t, cluster)
+	clean := func(verb string, args ...string) {
+		run := start(t, work, append([]string{"clean", "--kubeconfig", cluster.Kubeconfig}, args...)...)
+		run.finish(cli.OK)
+		if !regexp.MustCompile(`^` + verb + ` from .*\n  podstorm-\w{6}: .*namespaces 1, nodes 10, pods \d+.*\n$`).Match(run.stdout.Bytes()) {
+			t.Errorf("clean %v says:\n%s", args, &run.stdout)
+		}
+	}
+	clean("Would remove", "--dry-run")
+	if clean("Removed"); count() != [3]int{2, 2, 2} {
+		t.Fatalf("%v objects are left after the cleaning, want the lookalikes", count())
 	}
 
 	run = against("--out", "out")

@@ -64,6 +64,9 @@ func (s *Server) survey(ctx context.Context) (others []*header, err error) {
 	s.facts.OtherNodes, s.facts.NodeSelector, s.facts.Heartbeats = len(others), s.run.NodeSelector, s.controllers
 	classes, err := list[schedulingv1.PriorityClass](ctx, s.all(priorityClasses, ""))
 	s.run.DefaultPriority = slices.ContainsFunc(classes, func(class *schedulingv1.PriorityClass) bool { return class.GlobalDefault })
+	for _, class := range classes {
+		s.run.LowestPriority = min(s.run.LowestPriority, class.Value)
+	}
 	return others, err
 }
 

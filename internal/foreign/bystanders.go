@@ -8,7 +8,10 @@ import (
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
@@ -30,8 +33,9 @@ func (s *Server) checkBystanders(ctx context.Context, planned []*corev1.Node, ot
 		}
 	}
 	sets, setsErr := list[appsv1.DaemonSet](ctx, s.all(daemonSets, ""))
+	crons, cronsErr := list[batchv1.CronJob](ctx, s.all(cronJobs, ""))
 	running, podsErr := list[corev1.Pod](ctx, s.all(pods, ""))
-	if err := errors.Join(setsErr, podsErr); err != nil {
+	if err := errors.Join(setsErr, cronsErr, podsErr); err != nil {
 		return err
 	}
 	for _, set := range sets {
@@ -39,17 +43,36 @@ func (s *Server) checkBystanders(ctx context.Context, planned []*corev1.Node, ot
 			problems = append(problems, fmt.Errorf("the DaemonSet %s/%s tolerates their taint: %s", set.Namespace, set.Name, affinityCure))
 		}
 	}
+	for _, cron := range crons {
+		if suspended := cron.Spec.Suspend != nil && *cron.Spec.Suspend; !suspended && couldLand(&corev1.Pod{Spec: cron.Spec.JobTemplate.Spec.Template.Spec}, planned) {
+			problems = append(problems, fmt.Errorf("the CronJob %s/%s tolerates their taint: suspend it, or %s", cron.Namespace, cron.Name, affinityCure))
+		}
+	}
+	named := map[types.UID]bool{}
 	for _, pod := range running {
+		maker := makerOf(pod)
 		switch name := pod.Namespace + "/" + pod.Name; {
-		case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
+		case isFinished(pod.Status.Phase):
 		case pod.Spec.NodeName == "" && couldLand(pod, planned):
 			problems = append(problems, fmt.Errorf("the pending pod %s tolerates their taint: %s", name, affinityCure))
+		case maker != nil && !named[maker.UID] && couldLand(pod, planned):
+			named[maker.UID] = true
+			problems = append(problems, fmt.Errorf("the pod %s tolerates their taint, and the %s %s would make more like it: in its workload's template, %s", name, maker.Kind, maker.Name, affinityCure))
 		case countsAsDomains(pod, planned):
 			problems = append(problems, fmt.Errorf("the topology spread of the pod %s would count them as empty domains, and its next replica could not be placed: set nodeTaintsPolicy: Honor", name))
 		}
 	}
 	if len(problems) > 0 {
 		return fmt.Errorf("synthetic nodes would disturb %s (%d reasons):\n%w", s, len(problems), errors.Join(problems[:min(len(problems), mostListed)]...))
+	}
+	return nil
+}
+
+// makerOf is the controller that would make more such pods, or nil. A DaemonSet
+// is judged by its template, and a node's static pods go nowhere else.
+func makerOf(pod *corev1.Pod) *metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind != "DaemonSet" && owner.Kind != "Node" {
+		return owner
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,69 +28,94 @@ const (
 // droppable finalizers wait for Podstorm, or for a controller that may not be there.
 var droppable = []string{holdFinalizer, "kubernetes.io/pvc-protection", "kubernetes.io/pv-protection"}
 
-// Clean removes the objects of every run, and counts them.
-func (s *Server) Clean(ctx context.Context) (int, error) { return s.remove(ctx, isolate.Label) }
+// Removed counts objects by run ID, and then by resource.
+type Removed map[string]map[string]int
 
-func (s *Server) refuseLeftovers(ctx context.Context) error {
-	for _, resource := range creatable() {
-		left, err := list[header](ctx, s.labelled(resource, isolate.Label))
-		if err != nil {
-			return err
-		}
-		if len(left) > 0 {
-			return fmt.Errorf("the API server has %d %s of the run %s: if that is no longer going, %s", len(left), resource.Resource, left[0].Labels[isolate.Label], cleanCure)
-		}
-	}
-	return nil
+// Clean removes the objects of every run, or in a dry run only counts them. The count holds even with an error.
+func (s *Server) Clean(ctx context.Context, dryRun bool) (Removed, error) {
+	return (&cleanup{Server: s, selector: isolate.Label, dryRun: dryRun}).remove(ctx)
 }
 
-// cleanup is one removal of all that a selector picks.
+// cleanup is one removal of what the runs that a selector picks have made.
 type cleanup struct {
 	*Server
+	selector string
+	dryRun   bool
+	// planned nodes are the run's even if something has taken their taint off.
+	planned map[string]*corev1.Node
+
+	mu      sync.Mutex
 	deleted map[types.UID]bool
+	removed Removed
 }
 
-func (s *Server) remove(ctx context.Context, selector string) (removed int, err error) {
-	c := cleanup{s, map[types.UID]bool{}}
-	owned, err := list[corev1.Namespace](ctx, s.labelled(namespaces, selector))
+func (c *cleanup) remove(ctx context.Context) (Removed, error) {
+	c.deleted, c.removed = map[types.UID]bool{}, Removed{}
+	owned, err := c.leftovers(ctx, c.labelled(namespaces, c.selector))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var collections []apiwatch.Collection
 	for _, resource := range creatable() {
-		if resource != namespaces {
-			collections = append(collections, s.labelled(resource, selector))
+		if resource == namespaces {
+			continue
+		}
+		if err := c.empty(ctx, c.labelled(resource, c.selector), (*suspect).run); err != nil {
+			return c.removed, err
 		}
 	}
 	// What the scheduler wrote has no label.
 	for _, namespace := range owned {
-		collections = append(collections, s.all(events, namespace.Name), s.all(leases, namespace.Name))
-	}
-	for _, collection := range collections {
-		if err := c.empty(ctx, collection); err != nil {
-			return len(c.deleted), err
+		for _, resource := range []schema.GroupVersionResource{events, leases} {
+			if err := c.empty(ctx, c.all(resource, namespace.Name), func(*suspect) string { return namespace.run() }); err != nil {
+				return c.removed, err
+			}
 		}
 	}
-	return len(c.deleted) + len(owned), each(ctx, owned, s.removeNamespace)
+	return c.removed, each(ctx, owned, func(ctx context.Context, namespace *suspect) (err error) {
+		if !c.dryRun {
+			err = c.removeNamespace(ctx, &namespace.ObjectMeta)
+		}
+		if err == nil {
+			c.count(namespace.run(), namespaces, namespace.UID)
+		}
+		return err
+	})
 }
 
-// empty returns once a list of the collection shows nothing.
-func (c cleanup) empty(ctx context.Context, collection apiwatch.Collection) error {
+func (c *cleanup) count(run string, resource schema.GroupVersionResource, object types.UID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.removed[run] == nil {
+		c.removed[run] = map[string]int{}
+	}
+	if !c.deleted[object] {
+		c.deleted[object] = true
+		c.removed[run][resource.Resource]++
+	}
+}
+
+// empty returns once a list of the collection shows no leftovers.
+func (c *cleanup) empty(ctx context.Context, collection apiwatch.Collection, runOf func(*suspect) string) error {
 	for progress := time.Now(); ; {
-		left, err := list[header](ctx, collection)
+		left, err := c.leftovers(ctx, collection)
 		if err != nil || len(left) == 0 {
 			return err
 		}
-		if err := each(ctx, left, func(ctx context.Context, object *header) error {
-			return c.erase(ctx, collection.Resource, &object.ObjectMeta)
-		}); err != nil {
-			return fmt.Errorf("delete %s: %w", collection.Resource.Resource, err)
-		}
 		before := len(c.deleted)
-		for _, object := range left {
-			c.deleted[object.UID] = true
-		}
+		err = each(ctx, left, func(ctx context.Context, object *suspect) (err error) {
+			if !c.dryRun {
+				err = c.erase(ctx, collection.Resource, &object.ObjectMeta)
+			}
+			if err == nil {
+				c.count(runOf(object), collection.Resource, object.UID)
+			}
+			return err
+		})
 		switch {
+		case err != nil:
+			return fmt.Errorf("delete %s: %w", collection.Resource.Resource, err)
+		case c.dryRun:
+			return nil
 		case len(c.deleted) > before:
 			progress = time.Now()
 		case time.Since(progress) > cleanPatience:
@@ -125,12 +151,12 @@ func (s *Server) delete(ctx context.Context, resource schema.GroupVersionResourc
 }
 
 // removeNamespace leaves the end to the controller manager, which has objects of its own in there, or else does it.
-func (s *Server) removeNamespace(ctx context.Context, namespace *corev1.Namespace) error {
+func (s *Server) removeNamespace(ctx context.Context, namespace *metav1.ObjectMeta) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, cleanPatience, errors.New("it is still terminating"))
 	defer cancel()
 	managed, err := s.isManaged(ctx, namespace.Name)
 	if err == nil {
-		err = s.delete(ctx, namespaces, &namespace.ObjectMeta)
+		err = s.delete(ctx, namespaces, namespace)
 	}
 	for all := s.all(namespaces, ""); err == nil; {
 		var now corev1.Namespace

@@ -1,11 +1,13 @@
 package foreign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
 
+	corev1 "k8s.io/api/core/v1"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/engine"
@@ -22,6 +24,8 @@ type Cluster struct {
 	scenario   *scenario.Scenario
 	rate       sweep.Rate
 	kubeconfig string
+	// planned has the scenario's nodes by name.
+	planned map[string]*corev1.Node
 
 	// namespaces are those created, and owners has the UID of each owner by its ownerKey.
 	namespaces []string
@@ -35,12 +39,19 @@ type Cluster struct {
 	lifetime   context.Context
 	end        context.CancelFunc
 	background sync.WaitGroup
+	// broken ends when a watch has missed changes, or the storm must stop.
+	broken context.Context
+	fail   context.CancelCauseFunc
 }
 
 // Cluster is for a scenario of the profile that Admit returned. Start writes a kubeconfig at that path.
 func (s *Server) Cluster(scenario *scenario.Scenario, rate sweep.Rate, kubeconfig string) *Cluster {
-	c := &Cluster{Server: s, scenario: scenario, rate: rate, kubeconfig: kubeconfig}
+	c := &Cluster{Server: s, scenario: scenario, rate: rate, kubeconfig: kubeconfig, planned: map[string]*corev1.Node{}}
+	for _, node := range scenario.Nodes {
+		c.planned[node.Name] = node
+	}
 	c.lifetime, c.end = context.WithCancel(context.Background())
+	c.broken, c.fail = context.WithCancelCause(c.lifetime)
 	return c
 }
 
@@ -53,7 +64,14 @@ func (c *Cluster) Start(ctx context.Context) error {
 	if err := c.access.Write(c.kubeconfig); err != nil {
 		return err
 	}
-	return c.populate(ctx)
+	if err := c.watchForIntruders(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.broken, cancel)()
+	err := c.populate(ctx)
+	return cmp.Or(context.Cause(c.broken), err)
 }
 
 // Confine keeps a scheduler off the cluster's own pods and leader lease.
@@ -93,7 +111,7 @@ func (c *Cluster) Annotate(cell *result.Cell) {
 func (c *Cluster) Close() error {
 	c.end()
 	c.background.Wait()
-	if _, err := c.remove(context.Background(), c.ours()); err != nil {
+	if _, err := (&cleanup{Server: c.Server, selector: c.ours(), planned: c.planned}).remove(context.Background()); err != nil {
 		return fmt.Errorf("objects labelled %s are left on the API server; %s: %w", c.ours(), cleanCure, err)
 	}
 	return nil

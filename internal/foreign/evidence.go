@@ -34,7 +34,9 @@ func (c *Cluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 		initial, changes, stored = append(initial, t.initial...), append(changes, seen...), append(stored, last...)
 	}
 	slices.SortStableFunc(changes, func(a, b journal.Change) int { return cmp.Compare(a.Version, b.Version) })
-	if err := cmp.Or(c.checkUndisturbed(initial, changes), c.checkNoIntruder(ctx)); err != nil {
+	// The watch for intruders may be behind.
+	_, intrusion := c.checkNoIntruder(ctx)
+	if err := cmp.Or(intrusion, c.checkUndisturbed(initial, changes)); err != nil {
 		return audit.Evidence{}, err
 	}
 	// Events are only counted, so they need no watch.

@@ -20,9 +20,8 @@ import (
 // Its versions are the server's.
 type history struct {
 	tracks []*track
-	// broken ends when a watch has missed changes, or the storm must stop.
+	// broken is the cluster's.
 	broken context.Context
-	fail   context.CancelCauseFunc
 
 	mu sync.Mutex
 	// ledger is nil once the storm is over, and watchedTo is then the last version that it was shown.
@@ -71,8 +70,7 @@ func (c *Cluster) recorded() []apiwatch.Collection {
 }
 
 func (c *Cluster) record(ctx context.Context, ledger *measure.Ledger) (*history, error) {
-	h := &history{ledger: ledger}
-	h.broken, h.fail = context.WithCancelCause(c.lifetime)
+	h := &history{ledger: ledger, broken: c.broken}
 	for _, collection := range c.recorded() {
 		collection.Client = c.watcher
 		initial, version, err := snapshot(ctx, collection)
@@ -81,26 +79,36 @@ func (c *Cluster) record(ctx context.Context, ledger *measure.Ledger) (*history,
 		}
 		t := &track{collection: collection, initial: initial}
 		h.tracks = append(h.tracks, t)
-		// The watch outlives ctx, but must not hold up an interrupt while it connects.
-		stop := context.AfterFunc(ctx, c.end)
-		w, err := collection.Watch(c.lifetime, strconv.FormatUint(version, 10))
-		if stop(); err != nil {
-			return nil, err
-		}
 		for _, object := range initial {
 			if err := c.checkNewcomer(object); err != nil {
 				return nil, err
 			}
 		}
-		c.background.Go(func() {
-			h.fail(w.Run(c.lifetime, func(change watch.EventType, object []byte) {
-				if err := c.checkNewcomer(h.add(t, change, object)); err != nil {
-					h.fail(err)
-				}
-			}))
-		})
+		if err := c.follow(ctx, collection, strconv.FormatUint(version, 10), func(change watch.EventType, object []byte) error {
+			return c.checkNewcomer(h.add(t, change, object))
+		}); err != nil {
+			return nil, err
+		}
 	}
-	return h, nil
+	return h, context.Cause(c.broken)
+}
+
+// follow watches until Close. A gap, or an error from handle, breaks the cell.
+func (c *Cluster) follow(ctx context.Context, collection apiwatch.Collection, version string, handle func(watch.EventType, []byte) error) error {
+	// The watch outlives ctx, but must not hold up an interrupt while it connects.
+	stop := context.AfterFunc(ctx, c.end)
+	w, err := collection.Watch(c.lifetime, version)
+	if stop(); err != nil {
+		return err
+	}
+	c.background.Go(func() {
+		c.fail(w.Run(c.lifetime, func(change watch.EventType, object []byte) {
+			if err := handle(change, object); err != nil {
+				c.fail(err)
+			}
+		}))
+	})
+	return nil
 }
 
 func (h *history) add(t *track, event watch.EventType, object []byte) journal.Change {

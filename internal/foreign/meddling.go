@@ -1,7 +1,6 @@
 package foreign
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -28,23 +27,14 @@ func (c *Cluster) checkNewcomer(change journal.Change) error {
 	return nil
 }
 
-func (c *Cluster) plannedNodes() map[string]*corev1.Node {
-	planned := map[string]*corev1.Node{}
-	for _, node := range c.scenario.Nodes {
-		planned[node.Name] = node
-	}
-	return planned
-}
-
 // checkUndisturbed finds what neither the profile nor a scheduler did to the run's nodes and pods.
 func (c *Cluster) checkUndisturbed(initial, changes []journal.Change) error {
-	planned := c.plannedNodes()
 	for _, change := range slices.Concat(initial, changes) {
 		resource, _, name := change.Key.Split()
 		deed := ""
 		switch {
-		case resource == nodes.Resource && planned[name] != nil:
-			deed = nodeDeviation(planned[name], change)
+		case resource == nodes.Resource && c.planned[name] != nil:
+			deed = nodeDeviation(c.planned[name], change)
 		case resource == pods.Resource && change.Op == journal.Deleted && !wasPreempted(change.Object):
 			deed = "deleted"
 		}
@@ -80,16 +70,4 @@ func wasPreempted(object []byte) bool {
 	var pod corev1.Pod
 	return pod.Unmarshal(object) == nil &&
 		slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonPreemptionByScheduler })
-}
-
-// checkNoIntruder finds a real pod on one of the run's nodes.
-func (c *Cluster) checkNoIntruder(ctx context.Context) error {
-	others, err := list[corev1.Pod](ctx, c.labelled(pods, "!"+isolate.Label))
-	planned := c.plannedNodes()
-	for _, pod := range others {
-		if planned[pod.Spec.NodeName] != nil {
-			return fmt.Errorf("the pod %s/%s, which is not the run's, was put on the synthetic node %s: delete it, and %s", pod.Namespace, pod.Name, pod.Spec.NodeName, affinityCure)
-		}
-	}
-	return err
 }

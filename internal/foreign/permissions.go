@@ -28,6 +28,7 @@ func permissions(p *profile.Profile) (needed []authorizationv1.ResourceAttribute
 	for _, resource := range append(creatable(), daemonSets, events) {
 		need(resource, "", "get", "list", "watch")
 	}
+	need(cronJobs, "", "list")
 	written := []schema.GroupVersionResource{pods, nodes, namespaces, serviceAccounts, leases, events, priorityClasses}
 	if slices.ContainsFunc(p.Cluster.Pools, func(pool profile.Pool) bool { return len(pool.VolumeLimits) > 0 }) {
 		written = append(written, resourceOf("csinodes"))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
@@ -26,6 +27,7 @@ var (
 	events          = eventsv1.SchemeGroupVersion.WithResource("events")
 	leases          = coordinationv1.SchemeGroupVersion.WithResource("leases")
 	daemonSets      = appsv1.SchemeGroupVersion.WithResource("daemonsets")
+	cronJobs        = batchv1.SchemeGroupVersion.WithResource("cronjobs")
 	priorityClasses = schedulingv1.SchemeGroupVersion.WithResource("priorityclasses")
 )
 

@@ -4,7 +4,6 @@ package foreign
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -24,7 +23,6 @@ import (
 )
 
 const (
-	runPrefix      = "podstorm-"
 	fakeapiKind    = "fakeapi"
 	kubernetesKind = "kube-apiserver"
 	// answerTimeout is for the small questions asked before a run.
@@ -46,7 +44,7 @@ type Server struct {
 
 // Connect asks the server what it is, and changes nothing.
 func Connect(ctx context.Context, access *kubeconfig.Access) (s *Server, err error) {
-	s = &Server{access: access, run: isolate.Run{ID: runPrefix + strings.ToLower(rand.Text()[:6])}}
+	s = &Server{access: access, run: isolate.Run{ID: newRunID()}}
 	if s.client, err = s.newClient(); err == nil {
 		s.watcher, err = s.newClient()
 	}

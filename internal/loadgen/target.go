@@ -2,7 +2,6 @@ package loadgen
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -40,24 +39,4 @@ func (t *target) connect(ctx context.Context) (*foreign.Server, error) {
 		return nil, cli.WithCode(cli.BadInput, err)
 	}
 	return foreign.Connect(ctx, access)
-}
-
-func cleanCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "clean --kubeconfig FILE",
-		Short:   "Remove what runs have left on an existing API server, also those that are still going",
-		Example: "  loadgen clean --kubeconfig test-cluster.yaml",
-		Args:    cobra.NoArgs,
-	}
-	target := bindTarget(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		server, err := target.connect(cmd.Context())
-		if err != nil {
-			return err
-		}
-		removed, err := server.Clean(cmd.Context())
-		fmt.Fprintf(cmd.OutOrStdout(), "Removed %d objects from %s\n", removed, server)
-		return err
-	}
-	return cmd
 }

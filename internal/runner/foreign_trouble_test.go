@@ -48,8 +48,10 @@ func createsPod(r *http.Request) bool {
 	return r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/pods")
 }
 
+// watchesPods passes over the watch of the cluster's own.
 func watchesPods(r *http.Request) bool {
-	return r.URL.Query().Has("watch") && strings.HasSuffix(r.URL.Path, "/pods")
+	query := r.URL.Query()
+	return query.Has("watch") && strings.HasSuffix(r.URL.Path, "/pods") && !strings.HasPrefix(query.Get("labelSelector"), "podstorm.io/run!=")
 }
 
 func TestTroubleOnAnExistingServer(t *testing.T) {

@@ -32,6 +32,8 @@ type Run struct {
 	NodeSelector bool
 	// DefaultPriority says that the cluster has a default priority class, which the pods must not get.
 	DefaultPriority bool
+	// LowestPriority is the least that a real pod can have, and at most 0.
+	LowestPriority int32
 }
 
 func (r Run) name(original string) string { return r.ID + "-" + original }
@@ -62,7 +64,7 @@ func (r Run) Profile(p *profile.Profile) (*profile.Profile, error) {
 		pool.Labels = with(with(pool.Labels, Label, r.ID), corev1.LabelNodeExcludeBalancers, "true")
 		pool.Taints = append(slices.Clone(pool.Taints), corev1.Taint{Key: Label, Value: r.ID, Effect: corev1.TaintEffectNoSchedule})
 	}
-	staged.Objects = w.objects(p.Objects)
+	staged.Objects = w.objects(slices.Concat(w.standInClasses(), p.Objects))
 	staged.Templates = maps.Clone(p.Templates)
 	for _, name := range slices.Sorted(maps.Keys(p.Templates)) {
 		staged.Templates[name] = w.pod(name, p.Templates[name])

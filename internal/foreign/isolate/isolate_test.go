@@ -89,3 +89,31 @@ func TestWhatCannotBeIsolatedIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPodOfTheStormCanPreemptARealOne(t *testing.T) {
+	const classes = `objects:
+  - {kind: PriorityClass, metadata: {name: high}, value: 1000}
+  - {kind: PriorityClass, metadata: {name: polite}, value: 50, preemptionPolicy: Never}`
+	for _, c := range []struct {
+		spec             string
+		lowest, pod, top int32
+	}{
+		{"", 0, 0, 1000},
+		{"", -10, -10, 990},
+		{"priorityClassName: high, priority: 1000", -10, -10, -10},
+		{"priorityClassName: polite", 0, 50, 1000},
+		{"priorityClassName: system-cluster-critical", 0, 0, 1000 - 2_000_000_000},
+	} {
+		staged, err := Run{ID: "r", LowestPriority: c.lowest}.Profile(load(t, c.spec, classes))
+		if err != nil {
+			t.Fatal(err)
+		}
+		high := staged.Objects[len(staged.Objects)-2].(*schedulingv1.PriorityClass)
+		if pod := *staged.Stored("web").Spec.Priority; pod != c.pod || high.Value != c.top {
+			t.Errorf("%+v: the pod has %d, and the class high %d", c, pod, high.Value)
+		}
+	}
+	if _, err := (Run{ID: "r", LowestPriority: -1 << 31}).Profile(load(t, "priorityClassName: high", classes)); err == nil || !strings.Contains(err.Error(), "cannot be lowered") {
+		t.Errorf("got %v for priorities that have no room", err)
+	}
+}

@@ -29,11 +29,13 @@ type rewriter struct {
 	priorityClasses map[string]bool
 	// The profile's default classes are no defaults on the server, so pods and claims name them.
 	defaultPriority, defaultStorage string
-	problems                        []error
+	// shift is how far every priority is lowered.
+	shift    int64
+	problems []error
 }
 
 func (r Run) newRewriter(p *profile.Profile) *rewriter {
-	w := &rewriter{Run: r, priorityClasses: map[string]bool{}}
+	w := &rewriter{Run: r, priorityClasses: map[string]bool{}, shift: r.shiftFor(p)}
 	for _, object := range p.Objects {
 		switch class := object.(type) {
 		case *schedulingv1.PriorityClass:
@@ -50,10 +52,6 @@ func (r Run) newRewriter(p *profile.Profile) *rewriter {
 }
 
 func (w *rewriter) objects(originals []apikinds.Object) (objects []apikinds.Object) {
-	if w.DefaultPriority && w.defaultPriority == "" {
-		w.defaultPriority, w.priorityClasses[classless] = classless, true
-		objects = append(objects, &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: w.name(classless)}})
-	}
 	for _, original := range originals {
 		object := original.DeepCopyObject().(apikinds.Object)
 		object.SetFinalizers(nil)
@@ -82,7 +80,7 @@ func (w *rewriter) disarm(object apikinds.Object) {
 	switch o := object.(type) {
 	case *corev1.Namespace, *policyv1.PodDisruptionBudget:
 	case *schedulingv1.PriorityClass:
-		o.GlobalDefault = false
+		o.GlobalDefault, o.Value = false, w.lowered(o.Value)
 	case *appsv1.ReplicaSet:
 		o.Spec.Replicas = new(int32(0))
 	case *appsv1.StatefulSet:

@@ -21,7 +21,9 @@ func (w *rewriter) pod(template string, original *corev1.Pod) *corev1.Pod {
 	spec.TerminationGracePeriodSeconds = new(int64(0))
 	spec.ServiceAccountName, spec.DeprecatedServiceAccount, spec.AutomountServiceAccountToken = ServiceAccount, "", new(false)
 	if class := cmp.Or(spec.PriorityClassName, w.defaultPriority); w.priorityClasses[class] {
-		spec.PriorityClassName = w.name(class)
+		if spec.PriorityClassName = w.name(class); spec.Priority != nil {
+			spec.Priority = new(w.lowered(*spec.Priority))
+		}
 	}
 	for _, volume := range spec.Volumes {
 		if volume.Ephemeral != nil {

@@ -123,3 +123,14 @@ func TestAStuckRolloutKeepsTheOldPodsAndTimesOut(t *testing.T) {
 	s.merge("deployments/web", `{"spec":{"template":{"spec":{"nodeSelector":null}}}}`)
 	s.untilRolledOut("web", 8)
 }
+
+func TestScalingDownAPausedRolloutKeepsTheAvailablePods(t *testing.T) {
+	s := newSite(t, false, 2)
+	s.schedule()
+	s.add(t, deploymentOf("web", 10))
+	s.untilRolledOut("web", 10)
+	s.merge("deployments/web", `{"spec":{"template":{"spec":{"nodeSelector":{"no":"such"}}}}}`)
+	s.untilRollout("web", 13, 5, 8, "ReplicaSetUpdated")
+	s.merge("deployments/web", `{"spec":{"paused":true,"replicas":4}}`)
+	s.untilRollout("web", 4, 0, 4, "DeploymentPaused")
+}

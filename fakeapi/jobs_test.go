@@ -87,3 +87,11 @@ func TestJobsEnd(t *testing.T) {
 	s.drop("jobs/dropped", metav1.DeletePropagationBackground)
 	wantEqual(t, len(s.podsOf("dropped")), 0)
 }
+
+func TestAJobWithALimitPerIndexGivesUp(t *testing.T) {
+	s := newSite(t, false, 1)
+	s.add(t, jobOf("sum", batchv1.JobSpec{CompletionMode: new(batchv1.IndexedCompletion), Completions: new(int32(2)), BackoffLimitPerIndex: new(int32(0))}))
+	s.untilJob("sum", "1 0 0")
+	s.finishOne("sum", corev1.PodFailed)
+	s.untilJob("sum", "0 0 1 FailureTarget Failed")
+}

@@ -12,6 +12,9 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/podstorm/podstorm/internal/apiext"
 )
 
 func replicaSetOf(app string, replicas int32) *appsv1.ReplicaSet {
@@ -30,10 +33,13 @@ func TestAReplicaSetReplacesWhatItLoses(t *testing.T) {
 	pods := s.podsOf("web")
 	s.drop("pods/"+pods[0].Name, metav1.DeletePropagationBackground)
 	s.merge("pods/"+pods[1].Name, `{"metadata":{"labels":{"app":"quarantined"}}}`)
-	s.merge("pods/"+pods[2].Name+"/status", `{"status":{"phase":"Succeeded"}}`)
 	s.merge("pods/"+pods[3].Name, `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	s.drop("pods/"+pods[3].Name, metav1.DeletePropagationBackground)
 	wantEqual(t, len(s.get(t, pods[1].Name).OwnerReferences), 0)
+	// A pod that ends this young is replaced after a pause.
+	s.merge("pods/"+pods[2].Name+"/status", `{"status":{"phase":"Succeeded"}}`)
+	s.untilPods("web", 4+2)
+	check(t, s.Settle(t.Context()))
 	after := s.podsOf("web")
 	wantEqual(t, len(after), 4+2)
 	wantEqual(t, s.replicaSet("web").Status, appsv1.ReplicaSetStatus{Replicas: 4, FullyLabeledReplicas: 4, ObservedGeneration: 1, TerminatingReplicas: new(int32(1))})
@@ -77,6 +83,33 @@ func TestReplicaSetsBackOffFromRejectedPods(t *testing.T) {
 	until(s, true, func() bool { return len(s.podsOf("greedy", "status.phase=Failed")) >= 2 })
 	if pods, took := len(s.podsOf("greedy")), time.Since(began); pods > 1+int(took.Seconds()) {
 		t.Errorf("%d pods were made in %v", pods, took)
+	}
+}
+
+func TestReplicaSetsBackOffFromPodsThatDieYoung(t *testing.T) {
+	for _, node := range []string{"node-0", "tainted", "deleted"} {
+		t.Run(node, func(t *testing.T) {
+			// Without kubelets, nothing but the node is the end of a pod.
+			s, set := newSite(t, node == "node-0", 1), replicaSetOf("brief", 1)
+			s.add(t, roomyNode("tainted", corev1.Taint{Key: "out", Effect: corev1.TaintEffectNoExecute}), roomyNode("deleted"))
+			check(t, s.Settle(t.Context()))
+			check(t, s.client.CoreV1().Nodes().Delete(t.Context(), "deleted", metav1.DeleteOptions{}))
+			pods, err := s.client.CoreV1().Pods("default").Watch(t.Context(), metav1.ListOptions{})
+			check(t, err)
+			defer pods.Stop()
+			set.Spec.Template.Spec.NodeName = node
+			set.Spec.Template.Annotations = map[string]string{apiext.LifetimeAnnotation: "0s"}
+			began := time.Now()
+			s.add(t, set)
+			for made := 0; made < 2; {
+				if event := <-pods.ResultChan(); event.Type == watch.Added {
+					made++
+				}
+			}
+			if took := time.Since(began); took < 500*time.Millisecond {
+				t.Errorf("the pod was replaced after %v", took)
+			}
+		})
 	}
 }
 

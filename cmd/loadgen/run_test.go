@@ -114,7 +114,7 @@ func TestNothingOutlivesAKilledRun(t *testing.T) {
 	run := start(t, t.TempDir(), small("--repeats", "2", "--rate", "max,1")...)
 	run.await("pods/s")
 	eventually(t, "fakeapi has started", func() bool {
-		data, _ := filepath.Glob(filepath.Join(run.tmp, "*", "*", "fakeapi"))
+		data, _ := filepath.Glob(filepath.Join(run.tmp, "*", "*", "api"))
 		return len(data) > 0
 	})
 	run.signal(syscall.SIGKILL)

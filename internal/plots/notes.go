@@ -31,7 +31,10 @@ func runCaveats(run result.Run, settings []result.Setting) []string {
 		notes = append(notes, fmt.Sprintf("Incomplete run: %s of %s.", human.Count(present), human.Plural(len(run.Planned), "cell")))
 	}
 	if len(run.Warnings) > 0 {
-		notes = append(notes, noteType.shorten("Warning: "+human.Clean(human.Sentence(run.Warnings...)), slideWidth))
+		notes = append(notes, noteType.shorten("Warning: "+human.Clean(human.Sentence(run.Warnings[0])), slideWidth))
+	}
+	if more := len(run.Warnings) - 1; more > 0 {
+		notes = append(notes, "The report has "+human.Plural(more, "more warning")+".")
 	}
 	if warned > 0 {
 		text := fmt.Sprintf("Warnings on %s of %s, such as: ", human.Count(warned), human.Plural(present, "cell"))

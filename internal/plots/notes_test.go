@@ -17,10 +17,10 @@ func TestEverySlideCarriesTheCaveatsOfItsRun(t *testing.T) {
 	if notes := runCaveats(run, settings); len(notes) > 0 {
 		t.Errorf("a whole run has the caveats %q", notes)
 	}
-	run.Warnings = []string{"etcd is on tmpfs"}
+	run.Warnings = []string{"etcd is on tmpfs", "second", "third"}
 	slides := choose(run, settings[1:])
 	for _, name := range []string{"throughput-by-percentage", "p99-by-percentage", "latency-by-percentile", "timeline"} {
-		if words := proofOf(named(t, slides, name)).words(); !strings.Contains(words, "Incomplete run: 3 of 4 cells. Warning: etcd is on tmpfs.") {
+		if words := proofOf(named(t, slides, name)).words(); !strings.Contains(words, "Incomplete run: 3 of 4 cells. Warning: etcd is on tmpfs. The report has 2 more warnings.") {
 			t.Errorf("%s says: %s", name, words)
 		}
 	}

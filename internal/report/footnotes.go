@@ -132,7 +132,11 @@ func warningNotes(s result.Setting) []string {
 		notes = append(notes, "A cycle marked ~ is coarser: the scheduler's own mean, failed attempts included.")
 	}
 	if s.Retries > 0 {
-		notes = append(notes, "Examined and cycle cover only the attempt that placed a pod. They leave out "+human.Plural(s.Retries, "earlier attempt")+", which is where preemption does its work.")
+		note := "Examined and cycle cover only the attempt that placed a pod. They leave out " + human.Plural(s.Retries, "earlier attempt")
+		if s.Preempted > 0 {
+			note += ", which is where preemption does its work"
+		}
+		notes = append(notes, note+".")
 	}
 	if s.Conflicts > 0 {
 		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")

@@ -64,6 +64,7 @@ func throughputColumns() []settingColumn {
 		figures("nodes used", nodesUsed),
 		podsPerSecond(),
 		spread("pods/s range", human.Figure, func(s result.Setting) result.Range { return s.PodsPerSecondRange }),
+		p99IfAny("bound to Running p99", func(s result.Setting) *result.Latency { return s.KubeletMs }),
 	}
 }
 
@@ -74,13 +75,17 @@ func latencyColumns() []settingColumn {
 		latency("p99", func(l result.Latency) float64 { return l.P99 }),
 		spread("p99 range", human.Latency, func(s result.Setting) result.Range { return s.P99RangeMs }),
 		latency("max", func(l result.Latency) float64 { return l.Max }),
-		figures("start-up p99", func(s result.Setting) string {
-			if s.StartupMs == nil {
-				return ""
-			}
-			return human.Latency(s.StartupMs.P99)
-		}),
+		p99IfAny("start-up p99", func(s result.Setting) *result.Latency { return s.StartupMs }),
 	}
+}
+
+func p99IfAny(name string, pick func(result.Setting) *result.Latency) settingColumn {
+	return figures(name, func(s result.Setting) string {
+		if l := pick(s); l != nil {
+			return human.Latency(l.P99)
+		}
+		return ""
+	})
 }
 
 // reportedCycleMs is the mean over repeats, if each has it.

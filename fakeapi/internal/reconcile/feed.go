@@ -33,6 +33,8 @@ func NewSlowFeed(s *store.Store, resource string) *Feed {
 type Change struct {
 	Key           keyspace.ObjectKey
 	Before, After []byte
+	// Final is a deleted object as watchers saw it last.
+	Final []byte
 }
 
 // Drain hands over every change so far that it has not handed over yet.
@@ -54,9 +56,9 @@ func (f *Feed) Drain(handle func(Change) error) error {
 		f.more = rested
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
-		c := Change{events[i].Key, events[i].Previous, events[i].Object}
+		c := Change{Key: events[i].Key, Before: events[i].Previous, After: events[i].Object}
 		if events[i].Op == journal.Deleted {
-			c.After = nil
+			c.After, c.Final = nil, c.After
 		}
 		err = handle(c)
 	}

@@ -13,7 +13,8 @@ import (
 var statusType = metav1.TypeMeta{Kind: "Status", APIVersion: "v1"}
 
 func statusError(code int32, reason metav1.StatusReason, message string) error {
-	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
+	// kubectl counts on details being there, however empty.
+	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message, Details: &metav1.StatusDetails{}}}
 }
 
 func statusOf(err error) metav1.Status {

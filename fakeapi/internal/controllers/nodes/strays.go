@@ -11,7 +11,7 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
-// strays removes the pods that no kubelet is left to remove. Without kubelets, it follows no pods until a node is deleted.
+// strays removes the pods of deleted nodes. Without kubelets, it follows no pods until a node is deleted.
 type strays struct {
 	reconcile.Agenda
 	store             *store.Store
@@ -67,7 +67,7 @@ func (s *strays) isMissing(node string) bool {
 	return node != "" && s.store.Get(keyspace.Key("nodes", "", node)) == nil
 }
 
-func (s *strays) planPod(key keyspace.ObjectKey, now time.Time) ([][]registry.Write, error) {
+func (s *strays) planPod(key keyspace.ObjectKey, _ time.Time) ([][]registry.Write, error) {
 	pod, err := reconcile.Decode[corev1.Pod](s.store.Get(key))
 	if pod == nil || err != nil || !s.isMissing(pod.Spec.NodeName) {
 		return nil, err
@@ -82,10 +82,7 @@ func (s *strays) planPod(key keyspace.ObjectKey, now time.Time) ([][]registry.Wr
 			pod.Status.Phase = corev1.PodFailed
 			markDisrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists")
 		}
-	case pod.DeletionTimestamp == nil:
-		return nil, nil
-	case now.Before(pod.DeletionTimestamp.Time):
-		s.AddAt(key, pod.DeletionTimestamp.Time)
+	default:
 		return nil, nil
 	}
 	return [][]registry.Write{{{Object: pod, Remove: true}}}, nil

@@ -114,7 +114,7 @@ func (t *taints) planPod(key keyspace.ObjectKey, now time.Time) ([][]registry.Wr
 		t.AddAt(key, end)
 		return nil, nil
 	}
-	markDisrupted(pod, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
+	markDisrupted(pod, stored.TaintEviction, "Taint manager: deleting due to NoExecute taint")
 	return [][]registry.Write{{{Object: pod, Delete: true}}}, nil
 }
 

@@ -63,3 +63,6 @@ func Selector(stored *metav1.LabelSelector) labels.Selector {
 	}
 	return selector
 }
+
+// TaintEviction is the reason of the DisruptionTarget condition that a NoExecute taint causes.
+const TaintEviction = "DeletionByTaintManager"

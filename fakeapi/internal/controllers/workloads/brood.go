@@ -20,6 +20,7 @@ var (
 	podAnnotations  = protofield.In[corev1.Pod]("metadata.annotations")
 	podConditions   = protofield.In[corev1.Pod]("status.conditions")
 	conditionType   = protofield.In[corev1.PodCondition]("type")
+	conditionReason = protofield.In[corev1.PodCondition]("reason")
 	conditionSince  = protofield.In[corev1.PodCondition]("lastTransitionTime")
 )
 
@@ -29,6 +30,8 @@ type member struct {
 	pod                []byte
 	phase              corev1.PodPhase
 	ready, terminating bool
+	// seen is when the pod first joined the brood.
+	seen time.Time
 }
 
 func newMember(key keyspace.ObjectKey, pod []byte, ready bool) *member {
@@ -41,6 +44,21 @@ func (m *member) finished() bool {
 	return m.phase == corev1.PodSucceeded || m.phase == corev1.PodFailed
 }
 func (m *member) active() bool { return !m.terminating && !m.finished() }
+
+// diedYoung says that the pod, which may be nil, has ended or lost its node at once, as its replacement would.
+func (m *member) diedYoung(after []byte, now time.Time) bool {
+	const young = 500 * time.Millisecond
+	if m == nil || !m.active() || m.tracked() || now.Sub(m.seen) >= young {
+		return false
+	}
+	for condition := range podConditions.Each(after) {
+		if string(conditionReason.Bytes(condition)) == stored.TaintEviction {
+			return true
+		}
+	}
+	phase := stored.Phase(after)
+	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
+}
 
 func (m *member) created() time.Time { return stored.Time(podCreation.Bytes(m.pod)) }
 
@@ -114,7 +132,12 @@ func (b *brood) add(m, before *member, now time.Time) {
 		b.ready++
 		b.warming[m.key] = m
 	}
+	if m.seen = now; before != nil {
+		m.seen = before.seen
+	}
 	switch {
+	case before.diedYoung(m.pod, now):
+		b.strike(now)
 	case !m.finished() || m.terminating || before != nil && before.finished():
 	case m.phase == corev1.PodSucceeded:
 		b.forgive()

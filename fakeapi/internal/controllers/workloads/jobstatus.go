@@ -53,6 +53,9 @@ func (j job) judge(now time.Time) (deadline time.Time) {
 	switch completions := j.Spec.Completions; {
 	case j.Spec.BackoffLimit != nil && failed > *j.Spec.BackoffLimit:
 		j.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit", now)
+	// Pods get no index here, so one has failed too often only when all of them could have.
+	case j.Spec.BackoffLimitPerIndex != nil && int64(failed) > int64(*j.Spec.BackoffLimitPerIndex)*int64(orZero(completions)):
+		j.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonFailedIndexes, "Job has failed indexes", now)
 	case s.Active == 0 && (completions == nil && succeeded > 0 || completions != nil && succeeded >= *completions):
 		j.set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods", now)
 	case !deadline.IsZero() && !now.Before(deadline):

@@ -76,6 +76,9 @@ func (k *keeper) sort(c reconcile.Change, now time.Time) {
 	formerKey, former := k.ownerOf(c.Key, c.Before)
 	if former != "" {
 		before = k.broods[former].remove(c.Key)
+		if c.After == nil && before.diedYoung(c.Final, now) {
+			k.broods[former].strike(now)
+		}
 		k.announce(formerKey, former, before, false)
 	}
 	if key, uid := k.ownerOf(c.Key, c.After); uid != "" {

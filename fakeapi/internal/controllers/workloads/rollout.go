@@ -130,8 +130,16 @@ func (r *rollout) scaleOnly() {
 	if newest != nil && size(newest) < total && r.want > 0 {
 		excess -= r.surge
 	}
+	giveUp(sets, excess)
+}
+
+// giveUp takes replicas from sets, first those that are unavailable, and then the oldest.
+func giveUp(sets []*appsv1.ReplicaSet, replicas int) {
 	for _, set := range sets {
-		excess -= shrink(set, excess)
+		replicas -= shrink(set, min(replicas, size(set)-available(set)))
+	}
+	for _, set := range sets {
+		replicas -= shrink(set, replicas)
 	}
 }
 
@@ -170,10 +178,5 @@ func (r *rollout) roll() {
 	for _, set := range r.old {
 		spare += size(set)
 	}
-	for _, set := range r.old {
-		spare -= shrink(set, min(spare, size(set)-available(set)))
-	}
-	for _, set := range r.old {
-		spare -= shrink(set, spare)
-	}
+	giveUp(r.old, spare)
 }

@@ -4,6 +4,7 @@ package measure
 
 import (
 	"iter"
+	"slices"
 	"sync"
 	"time"
 	"unique"
@@ -41,6 +42,9 @@ type trace struct {
 	detail unique.Handle[string]
 	state  state
 	life   life
+	// refused says that it was found unschedulable at some time.
+	refused   bool
+	nominated bool
 }
 
 // Ledger records what happens to a storm's pods. It is safe for concurrent use.
@@ -92,6 +96,7 @@ type sighting struct {
 	state           state
 	detail          string
 	stamps          apiext.Stamps
+	nominated       bool
 	life            life
 }
 
@@ -111,14 +116,14 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 		return
 	}
 	l.move(slot, s.state)
-	if s.state == pending {
+	if t.nominated = s.nominated; s.state == pending {
 		return
 	}
 	// Where pods end, one that waits for their room is still part of the backlog.
 	if t.decided == 0 || s.state == bound && l.followsStarts {
 		t.decided = at
 	}
-	t.detail = unique.Make(s.detail)
+	t.detail, t.refused = unique.Make(s.detail), t.refused || s.state == unschedulable
 	if s.state == bound {
 		t.bound, t.stamps = at, s.stamps
 	}
@@ -168,6 +173,13 @@ func (l *Ledger) Uncreated(sentBefore time.Duration) []int {
 		}
 	}
 	return slots
+}
+
+// HasNominee says whether a pod has preempted others and still waits.
+func (l *Ledger) HasNominee() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.traces, func(t trace) bool { return t.state == pending && t.nominated })
 }
 
 // Seen says whether the watch has shown an offered slot's pod.

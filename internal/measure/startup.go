@@ -77,5 +77,19 @@ func (f *figures) startup() {
 			f.cell.Rejected++
 		}
 	}
+	f.warnOfFullCluster()
 	f.cell.StartupMs, f.cell.KubeletMs = result.Summarize(whole, never), result.Summarize(afterBinding, 0)
+}
+
+func (f *figures) warnOfFullCluster() {
+	waited := 0
+	for i := range f.traces {
+		if t := &f.traces[i]; t.refused && t.state == bound {
+			waited++
+		}
+	}
+	// Fewer cannot set the p99.
+	if waited > f.cell.Pods.Bound/100 {
+		f.cell.Warnings = append(f.cell.Warnings, "pods were unschedulable before they bound, so free room sets these figures, and not only the scheduler")
+	}
 }

@@ -42,7 +42,7 @@ func TestStartupCountsPodsThatNeverRanAsInfinitelyLate(t *testing.T) {
 	}
 
 	cell := fill(l)
-	if s := cell.StartupMs; s.Samples != 7 || s.NeverBound != 3 || !near(s.P50, 490) || s.P90 != result.Never || cell.Rejected != 1 {
+	if s := cell.StartupMs; s.Samples != 7 || s.NeverBound != 3 || !near(s.P50, 490) || s.P90 != result.Never || cell.Rejected != 1 || len(cell.Warnings) > 0 {
 		t.Errorf("start-up %+v, %d rejected", s, cell.Rejected)
 	}
 	if k := cell.KubeletMs; k.Samples != 4 || !near(k.P50, 270) || !near(k.Max, 470) || !near(cell.LatencyMs.P50, 20) {
@@ -59,8 +59,8 @@ func TestAGrowingWaitForRoomIsSaturation(t *testing.T) {
 		l.seeAt(slot, unschedulable, "full", at+ms)
 		l.liveAt(slot, mortal, 2*at+ms)
 	}
-	if !fill(l).Saturated {
-		t.Error("not saturated")
+	if cell := fill(l); !cell.Saturated || len(cell.Warnings) != 1 {
+		t.Errorf("saturated %v, warnings %q", cell.Saturated, cell.Warnings)
 	}
 }
 

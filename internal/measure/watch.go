@@ -60,7 +60,7 @@ func sight(pod []byte) sighting {
 		return s
 	}
 	// A pod that has preempted others is still on its way.
-	if len(podNomination.Bytes(pod)) > 0 {
+	if s.nominated = len(podNomination.Bytes(pod)) > 0; s.nominated {
 		return s
 	}
 	for condition := range podConditions.Each(pod) {

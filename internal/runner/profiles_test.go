@@ -3,6 +3,8 @@ package runner
 import (
 	"io"
 	"maps"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -137,6 +139,14 @@ func TestOnePerNodeLeavesThirtyWaiting(t *testing.T) {
 }
 
 func TestPreemptionEvictsThreeForEachAndSparesTheBudget(t *testing.T) {
+	// By default kube-scheduler sometimes forgets the last preemptor, as docs/kube-scheduler.md tells.
+	if binary, err := exec.LookPath(sweep.KubeScheduler); err == nil {
+		dir := t.TempDir()
+		wrapper := "#!/bin/sh\nexec \"$REAL_SCHEDULER\" --feature-gates=SchedulerAsyncPreemption=false \"$@\"\n"
+		must(t, os.WriteFile(filepath.Join(dir, sweep.KubeScheduler), []byte(wrapper), 0o700))
+		t.Setenv("REAL_SCHEDULER", binary)
+		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	}
 	onBoth(t, "preemption", 150, 120, func(t *testing.T, o outcome) {
 		o.want(t, 120, 0)
 		if guarded := o.tally("guarded", corev1.LabelOSStable)["linux"]; o.Preempted != 360 || o.Scheduler == sweep.Schedworker && o.Retries < 120 || guarded != 150 {

@@ -16,6 +16,8 @@ func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) 
 		group.Go(func() {
 			if err := task(ctx); err != nil {
 				c.topology.lost(err)
+				// On another's server, it may be about to harm a real pod.
+				c.topology.stopScheduler()
 			}
 		})
 	}
@@ -57,7 +59,7 @@ func (c *cellRun) supervise(ctx context.Context) error {
 		}
 		c.display.Advance(verdicts)
 		if lastLook.Sub(lastProgress) > timeout {
-			return c.withTrouble(stalled(tally, timeout))
+			return c.withTrouble(c.stalled(tally, timeout))
 		}
 	}
 }
@@ -69,6 +71,10 @@ func (c *cellRun) warnOfPauses() {
 	}
 }
 
-func stalled(tally measure.Tally, timeout time.Duration) error {
-	return fmt.Errorf("no pod was bound or refused for %v (load.timeout): %d waited for the scheduler and %d to be created", timeout, tally.Pending, tally.Uncreated)
+func (c *cellRun) stalled(tally measure.Tally, timeout time.Duration) error {
+	err := fmt.Errorf("no pod was bound or refused for %v (load.timeout): %d waited for the scheduler and %d to be created", timeout, tally.Pending, tally.Uncreated)
+	if c.kube != nil && c.ledger.HasNominee() {
+		return fmt.Errorf("%w; kube-scheduler 1.34 can forget a preemptor for 5 minutes when its victim is already gone: run the cell again, or give the victims a stop time", err)
+	}
+	return err
 }

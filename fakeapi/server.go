@@ -22,6 +22,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers"
+	"github.com/podstorm/podstorm/fakeapi/internal/faults"
 	"github.com/podstorm/podstorm/fakeapi/internal/kubelets"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
@@ -151,7 +152,7 @@ func (s *Server) reachEtcd(ctx context.Context, opts Options) (*clientv3.Client,
 
 func (s *Server) serve(listener net.Listener) {
 	server := &http.Server{
-		Handler:           rest.New(s.registry, s.credentials.Token),
+		Handler:           faults.Wrap(rest.New(s.registry, s.credentials.Token), s.credentials.Token),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.credentials.pair}, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: time.Minute,
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: 1000},

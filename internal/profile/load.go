@@ -123,6 +123,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.scheduler(written.Scheduler.Events)
 	l.sweep()
 	l.checkCommands()
+	l.faults()
 	if err := report.Err(); err != nil {
 		return nil, err
 	}

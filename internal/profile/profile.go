@@ -31,6 +31,7 @@ type Profile struct {
 	Load      Offer                  `json:"load"`
 	Scheduler Scheduler              `json:"scheduler"`
 	Sweep     Axes                   `json:"sweep"`
+	Faults    []Fault                `json:"faults,omitempty"`
 
 	// Warnings name the settings that will have no effect.
 	Warnings []string `json:"-"`
@@ -67,6 +68,8 @@ type Offer struct {
 	Arrival  Arrival         `json:"arrival"`
 	Backlog  int             `json:"backlog"`
 	Timeout  metav1.Duration `json:"timeout"`
+	// Generators is how many processes publish the pods. With 0, the coordinator does.
+	Generators int `json:"generators,omitzero"`
 }
 
 // PodsAt is the number of measured pods in a cell of that rate.

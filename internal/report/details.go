@@ -12,7 +12,7 @@ import (
 
 // details breaks down a setting that has a valid repeat.
 func details(run result.Run, s result.Setting) []table {
-	return slices.DeleteFunc([]table{stagesTable(s), startupTable(s), rolesTable(run, s)}, func(t table) bool { return len(t.Rows) == 0 })
+	return slices.DeleteFunc([]table{stagesTable(s), startupTable(s), faultsTable(s), rolesTable(run, s), hostsTable(s)}, func(t table) bool { return len(t.Rows) == 0 })
 }
 
 func stagesTable(s result.Setting) table {

@@ -64,6 +64,9 @@ type Cell struct {
 	// Seconds runs from the first intended arrival to the last binding seen.
 	Seconds float64 `json:"seconds"`
 
+	Faults []Fault `json:"faults,omitempty"`
+	Hosts
+
 	Roles []Role `json:"roles,omitempty"`
 	// PeakMemoryBytes is the highest sampled sum over all roles.
 	PeakMemoryBytes uint64 `json:"peakMemoryBytes"`

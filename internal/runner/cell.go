@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,6 +89,7 @@ func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
 	}
 	c.topology.stopScheduler()
 	h := c.ledger.Fill(&c.cell)
+	c.recordFaults()
 	c.cluster.Annotate(&c.cell)
 	c.warnOfPauses()
 	c.warnOfClientLimit()
@@ -159,15 +161,19 @@ func (c *cellRun) play(cell context.Context) error {
 	}
 	c.display.Phase("measuring")
 	recordTimings := c.askScheduler(ctx)
+	recordConflicts := c.countConflicts(ctx)
 	c.topology.monitor.StartCPU()
+	finishFaults := c.startFaults(ctx)
 	if c.onStorm != nil {
 		c.onStorm(c.topology)
 	}
 	if err = load.Play(ctx, pods.Warmup(), pods.Len()); err == nil {
 		err = c.settle(ctx)
 	}
+	err = cmp.Or(err, finishFaults())
 	if c.topology.monitor.StopCPU(); err == nil {
 		recordTimings()
+		recordConflicts()
 	}
 	return err
 }

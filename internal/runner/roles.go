@@ -76,6 +76,7 @@ type workerConfig struct {
 	Scheduler  *configv1.KubeSchedulerConfiguration
 	Seed       uint64
 	Events     bool
+	Team       teamSettings
 }
 
 var workerRole = process.Role[workerConfig, struct{}]{
@@ -85,10 +86,12 @@ var workerRole = process.Role[workerConfig, struct{}]{
 		if err != nil {
 			return err
 		}
-		return worker.Run(ctx, worker.Options{
+		opts := worker.Options{
 			REST: access.REST, Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
 			Ready:  func() { ready(struct{}{}) },
 			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
-		})
+		}
+		cfg.Team.apply(&opts)
+		return worker.Run(ctx, opts)
 	},
 }

@@ -56,7 +56,7 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 	if c.cell.Scheduler == sweep.Schedworker {
 		c.cell.ClientQPS = max(0, config.ClientConnection.QPS)
 		seed := c.Profile.Seed + uint64(c.cell.Repeat)
-		_, err := startChild(ctx, t, workerRole, workerConfig{t.kubeconfig(), config, seed, events})
+		_, err := startChild(ctx, t, workerRole, workerConfig{t.kubeconfig(), config, seed, events, c.teamSettings()})
 		return err
 	}
 

@@ -1,0 +1,4 @@
+package result
+
+// Hosts is what a cell records of where its roles ran.
+type Hosts struct{}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	configv1 "k8s.io/kube-scheduler/config/v1"
@@ -30,7 +31,11 @@ type Options struct {
 	Seed uint64
 	// NoEvents leaves out the Scheduled, FailedScheduling and Preempted events.
 	NoEvents bool
-	// Ready is called once, when the first lists are in the cache.
+	// Team says how to act among other workers.
+	Team Team
+	// Metrics is nil to register none.
+	Metrics prometheus.Registerer
+	// Ready is called once, when the first lists are in the cache and Team.Size workers have joined.
 	Ready func()
 	// Logger is nil to discard the log.
 	Logger *slog.Logger
@@ -41,6 +46,9 @@ type Options struct {
 func Run(ctx context.Context, opts Options) error {
 	if opts.REST == nil {
 		return errors.New("worker.Options.REST is nil; set it to the API server's client configuration")
+	}
+	if err := opts.Team.check(); err != nil {
+		return err
 	}
 	log := opts.Logger
 	if log == nil {

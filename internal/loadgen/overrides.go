@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/profile"
@@ -25,7 +27,13 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 	flags.StringSlice("nodes", nil, "cluster `sizes` to sweep, such as 500,5000")
 	flags.StringSlice("percentage", nil, "`values` of percentageOfNodesToScore to sweep, such as 0,5,100 (0 is the adaptive default)")
 	flags.StringSlice("rate", nil, "arrival `rates` to sweep, in pods a second or max, such as 1000,max")
-	flags.StringSlice("workers", nil, "`numbers` of scheduler workers to sweep (this version: 1)")
+	flags.StringSlice("workers", nil, "`numbers` of scheduler workers to sweep, such as 1,4")
+	flags.StringSlice("sharing", nil, "`ways` for workers to share the nodes, to sweep: shared, shard")
+	flags.StringSlice("best-of", nil, "`numbers` of best nodes among which a worker draws one, to sweep, such as 1,16 (0 is the worker's default)")
+	flags.StringSlice("staleness", nil, "`delays` of a worker's view of the cluster to sweep, such as 0s,50ms")
+	flags.StringSlice("check", nil, "`states` of the API server's check of bindings to sweep: on, off")
+	flags.StringSlice("fullness", nil, "`percentages` of the scarcest resource that are taken when the storm ends, to sweep, such as 50,95 (0 adds no pods)")
+	flags.String("generators", "", "`number` of processes that publish the pods; with 0, the coordinator does")
 	flags.StringSlice("scheduler", nil, "`names` of schedulers to sweep ("+sweep.Schedworker+", "+sweep.KubeScheduler+")")
 	flags.StringSlice("config", nil, "KubeSchedulerConfiguration `files` to sweep; the word default stands for none")
 	events := flags.Bool("events", false, "have the scheduler write events; replaces scheduler.events")
@@ -45,6 +53,14 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 			Schedulers:  readList(r, "scheduler", asText),
 			Binaries:    readList(r, "scheduler-binary", asText),
 			Configs:     readList(r, "config", asText),
+			Generators:  readOne(r, "generators", parseWhole),
+			RaceAxes: profile.RaceAxes{
+				Sharing:   readList(r, "sharing", asText),
+				BestOf:    readList(r, "best-of", parseWhole),
+				Staleness: readList(r, "staleness", parseDelay),
+				Check:     readList(r, "check", parseOnOff),
+				Fullness:  readList(r, "fullness", parsePercentage),
+			},
 		}
 		if flags.Changed("events") {
 			overrides.Events = events
@@ -126,6 +142,24 @@ func parseWhole(text string) (int, error) {
 }
 
 func parsePercentage(text string) (int, error) { return parseWhole(strings.TrimSuffix(text, "%")) }
+
+func parseDelay(text string) (metav1.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		return metav1.Duration{}, fmt.Errorf("%q is not a duration: give one with its unit, such as 50ms", text)
+	}
+	return metav1.Duration{Duration: d}, nil
+}
+
+func parseOnOff(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "on", "true":
+		return true, nil
+	case "off", "false":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither on nor off", text)
+}
 
 func parseSeed(text string) (uint64, error) {
 	seed, err := strconv.ParseUint(text, 10, 64)

@@ -24,20 +24,21 @@ func (l *loader) sweep() {
 	if !at.Key("nodes").Exists() && o.Nodes == nil {
 		checkNodes = l.checkOwnSize
 	}
+	// A float, since eleven long axes would overflow an integer.
 	cells := axis(l, at.Key("nodes"), &axes.Nodes, l.ownSize(), "--nodes", o.Nodes, checkNodes) *
-		l.percentages(at.Key("percentageOfNodesToScore")) * int64(max(1, len(l.Scheduler.Configs))) *
+		l.percentages(at.Key("percentageOfNodesToScore")) * float64(max(1, len(l.Scheduler.Configs))) *
 		axis(l, at.Key("rate"), &axes.Rates, sweep.Max, "--rate", o.Rates, l.checkRate) *
-		axis(l, at.Key("workers"), &axes.Workers, 1, "--workers", o.Workers, checkWorkers) *
+		l.race(at) * optionalAxis(l, at.Key("fullness"), &axes.Fullness, "--fullness", o.Fullness, l.checkFullness) *
 		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, l.checkScheduler)
-	if within(repeats, l.Repeats, 1, maxCells) && cells*int64(l.Repeats) > maxCells {
+	if within(repeats, l.Repeats, 1, maxCells) && cells*float64(l.Repeats) > maxCells {
 		if o.Repeats != nil {
 			at = repeats
 		}
-		at.Problemf("%d settings times %d repeats is more than %d cells: shorten an axis, or repeat less", cells, l.Repeats, maxCells)
+		at.Problemf("%.0f settings times %d repeats is more than %d cells: shorten an axis, or repeat less", cells, l.Repeats, maxCells)
 	}
 }
 
-func (l *loader) percentages(at yamldoc.Value) int64 {
+func (l *loader) percentages(at yamldoc.Value) float64 {
 	if !at.Exists() && l.overrides.Percentages == nil && len(l.Scheduler.Configs) > 0 {
 		return 1
 	}
@@ -45,7 +46,7 @@ func (l *loader) percentages(at yamldoc.Value) int64 {
 }
 
 // axis settles one axis, checks its values and returns their number, or 0 if that is unacceptable.
-func axis[T comparable](l *loader, at yamldoc.Value, values *yamldoc.OneOrMore[T], fallback T, flag string, replacement []T, check func(yamldoc.Value, T)) int64 {
+func axis[T comparable](l *loader, at yamldoc.Value, values *yamldoc.OneOrMore[T], fallback T, flag string, replacement []T, check func(yamldoc.Value, T)) float64 {
 	orDefault(at, values, yamldoc.OneOrMore[T]{fallback})
 	if replacement != nil {
 		at, *values = l.report.Flag(flag), slices.Clone(replacement)
@@ -61,7 +62,7 @@ func axis[T comparable](l *loader, at yamldoc.Value, values *yamldoc.OneOrMore[T
 			checkUnique(at, value, seen, "list it once, and use repeats to run a cell again")
 		}
 	}
-	return int64(len(*values))
+	return float64(len(*values))
 }
 
 // ownSize is the size of the cluster as written, without the pools whose size is a problem already.
@@ -87,9 +88,3 @@ func (l *loader) checkNodes(at yamldoc.Value, nodes int) {
 }
 
 func checkPercentage(at yamldoc.Value, percentage int) { within(at, percentage, 0, 100) }
-
-func checkWorkers(at yamldoc.Value, workers int) {
-	if workers != 1 {
-		at.Problemf("%d is not supported: this version runs 1 worker", workers)
-	}
-}

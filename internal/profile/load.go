@@ -19,11 +19,12 @@ import (
 // Overrides replace a profile's settings. Nil leaves a setting alone.
 type Overrides struct {
 	// Pods also clears the profile's duration, so that every cell offers this many.
-	Pods, Repeats               *int
+	Pods, Repeats, Generators   *int
 	Seed                        *uint64
 	Nodes, Percentages, Workers []int
 	Rates                       []sweep.Rate
 	Schedulers                  []string
+	RaceAxes
 	// Configs are paths, or the word default.
 	Configs  []string
 	Binaries []string

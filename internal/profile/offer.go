@@ -66,6 +66,8 @@ func (l *loader) offer() {
 	orDefault(at.Key("timeout"), &offer.Timeout.Duration, defaultTimeout)
 	checkDuration(at.Key("timeout"), offer.Timeout.Duration)
 	checkArrival(at.Key("arrival"), &offer.Arrival)
+	generators := override(l, at.Key("generators"), &offer.Generators, "--generators", l.overrides.Generators)
+	within(generators, offer.Generators, 0, maxGenerators)
 }
 
 func checkDuration(at yamldoc.Value, d time.Duration) {

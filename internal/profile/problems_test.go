@@ -127,7 +127,7 @@ var problemCases = []struct{ line, want string }{
 	{"cluster: {pools: [{nodes: 1}, {nodes: 1}]}\nsweep: {nodes: 1}", "too few for 2 pools"},
 	{"sweep: {percentageOfNodesToScore: 101}", "give 0 to 100"},
 	{"sweep: {rate: 0}", "is not a rate"},
-	{"sweep: {workers: 2}", "not supported"},
+	{"sweep: {workers: 65}", "out of range"},
 	{"sweep: {scheduler: kube-sheduler}", `did you mean "kube-scheduler"?`},
 	{"sweep: {nodes: [1, 2]}\nrepeats: 5001", "more than 10000 cells"},
 	{"---\nname: b", "one YAML document"},

@@ -35,6 +35,8 @@ type Profile struct {
 
 	// Warnings name the settings that will have no effect.
 	Warnings []string `json:"-"`
+	// FullnessAt locates each value of that axis, for problems that only filling the cluster can find.
+	FullnessAt map[int]yamldoc.Position `json:"-"`
 }
 
 // Workload is one ingredient of the storm.
@@ -112,6 +114,7 @@ type Axes struct {
 	Rates       yamldoc.OneOrMore[sweep.Rate] `json:"rate"`
 	Workers     yamldoc.OneOrMore[int]        `json:"workers"`
 	Schedulers  yamldoc.OneOrMore[string]     `json:"scheduler"`
+	RaceAxes
 }
 
 // Cells lists the sweep in running order. Repeats are outermost, so that a
@@ -129,8 +132,7 @@ func (p *Profile) Cells() []sweep.Point {
 			c.Percentage = p.configuredPercentage(v)
 		}
 	})
-	cells = cross(cells, p.Sweep.Workers, func(c *sweep.Point, v int) { c.Workers = v })
-	return cross(cells, p.Sweep.Schedulers, func(c *sweep.Point, v string) { c.Scheduler = v })
+	return p.crossRace(cross(cells, p.Sweep.Fullness, func(c *sweep.Point, v int) { c.Fullness = v }))
 }
 
 func cross[T any](cells []sweep.Point, axis []T, set func(*sweep.Point, T)) []sweep.Point {

@@ -80,7 +80,7 @@ func locate(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("line %d: expected a JSON object, found %s", line(mismatch.Offset), mismatch.Value)
 		}
-		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(mismatch.Field, "Point."), inWords(mismatch.Type), mismatch.Value)
+		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(strings.TrimPrefix(mismatch.Field, "Point."), "Race."), inWords(mismatch.Type), mismatch.Value)
 	}
 	if date, ok := errors.AsType[*time.ParseError](err); ok {
 		return fmt.Errorf("line %d: %q is not a time such as 2026-03-04T05:06:07Z", line(int64(bytes.Index(text, []byte(date.Value)))), date.Value)

@@ -34,7 +34,7 @@ func checkPlan(planned []sweep.Point) error {
 		if strings.ContainsAny(id, `/\`) || strings.ContainsFunc(id, unicode.IsControl) {
 			return fmt.Errorf("planned cell %q cannot name a folder", id)
 		}
-		if point.Nodes < 0 || point.Percentage < 0 || point.Workers < 0 || point.Repeat < 0 {
+		if point.Nodes < 0 || point.Percentage < 0 || point.Workers < 0 || point.Repeat < 0 || point.BestOf < 0 || point.StalenessMs < 0 || point.Fullness < 0 {
 			return fmt.Errorf("planned cell %s has a negative value", id)
 		}
 		if seen[id] {

@@ -21,11 +21,14 @@ type Point struct {
 	Workers    int  `json:"workers"`
 	Rate       Rate `json:"rate"`
 	Repeat     int  `json:"repeat"`
+	Race
+	// Fullness is the percentage of the scarcest resource that is taken when the storm ends. With 0, nothing is added to reach one.
+	Fullness int `json:"fullness,omitempty"`
 }
 
-// Variant keeps the axes that say who schedules. Figures of two variants never share a line or a table.
+// Variant keeps the axes that say who schedules, and under what conditions. Figures of two variants never share a line or a table.
 func (p Point) Variant() Point {
-	return Point{Scheduler: p.Scheduler, Config: p.Config, Workers: p.Workers}
+	return Point{Scheduler: p.Scheduler, Config: p.Config, Workers: p.Workers, Race: p.Race, Fullness: p.Fullness}
 }
 
 // ID is unique within a run and safe as a file name.
@@ -34,5 +37,5 @@ func (p Point) ID() string {
 	if p.Config != "" {
 		scheduler += "+" + p.Config
 	}
-	return fmt.Sprintf("%s-n%d-p%d-w%d-r%s-%d", scheduler, p.Nodes, p.Percentage, p.Workers, p.Rate, p.Repeat)
+	return fmt.Sprintf("%s-n%d-p%d-w%d%s-r%s-%d", scheduler, p.Nodes, p.Percentage, p.Workers, p.ConditionsSlug(), p.Rate, p.Repeat)
 }

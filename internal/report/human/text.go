@@ -58,7 +58,7 @@ func Rate(rate sweep.Rate) string {
 	return Exact(float64(rate)) + " pods/s offered"
 }
 
-// Scheduler names a point's scheduler, with its configuration, and its workers where it can have several.
+// Scheduler names a point's scheduler, with its configuration, its workers where it can have several, and its conditions.
 func Scheduler(point sweep.Point) string {
 	var details []string
 	if point.Config != "" {
@@ -67,7 +67,7 @@ func Scheduler(point sweep.Point) string {
 	if point.Scheduler == sweep.Schedworker || point.Workers > 1 {
 		details = append(details, Plural(point.Workers, "worker"))
 	}
-	if len(details) == 0 {
+	if details = append(details, point.Conditions()...); len(details) == 0 {
 		return Clean(point.Scheduler)
 	}
 	return fmt.Sprintf("%s (%s)", Clean(point.Scheduler), strings.Join(details, ", "))

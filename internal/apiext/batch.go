@@ -23,6 +23,8 @@ const (
 // order, each succeeding or failing alone, as a posted Binding would.
 type BindingBatch struct {
 	Items []Binding `json:"items"`
+	// Check is nil for plain bindings.
+	Check *Check `json:"check,omitempty"`
 }
 
 // Binding assigns one pod to a node.
@@ -43,4 +45,9 @@ type BatchResult struct {
 type Refusal struct {
 	Index  int           `json:"index"`
 	Status metav1.Status `json:"status"`
+	// Cause is set for a binding's 409.
+	Cause Cause `json:"cause,omitempty"`
+	// Version, set with Cause, is that of the newest change to a pod that the refusal
+	// rests on. It is committed, so a watch of all pods reaches it. It may be 0.
+	Version uint64 `json:"version,omitempty"`
 }

@@ -29,6 +29,9 @@ type Evidence struct {
 	Placed func(namespace, name string) bool
 	// Unchecked says what the scheduler of that name does not enforce. If nil, all enforce everything.
 	Unchecked func(schedulerName string) Unchecked
+	// Checked says that the workers asked fakeapi to check their bindings. Those
+	// that it marked as checked are then judged in commit order.
+	Checked bool
 }
 
 // Offer is a pod of the storm.

@@ -42,6 +42,10 @@ type Options struct {
 	DataDir string
 	// Etcd lists the endpoints of a running etcd, to use instead of an embedded one.
 	Etcd []string
+	// EtcdCredentials are for an Etcd that asks for TLS or a user.
+	EtcdCredentials EtcdCredentials
+	// EtcdWait is how long Start waits for an Etcd that is away, if over 3 seconds.
+	EtcdWait time.Duration
 	// EtcdPrefix is the part of etcd that the server owns. It takes the prefix
 	// over from any other server, which stops at its next write.
 	EtcdPrefix string
@@ -57,6 +61,9 @@ type Options struct {
 // KubeletSettings are the kubelets' Seed, PullRate in bytes a second, ImageSize
 // in bytes for an image that no node lists, and StartTime. Zero is the default.
 type KubeletSettings = apiext.KubeletSettings
+
+// EtcdCredentials are a CA, a client's Cert and Key, all as PEM text, and a User with a Password.
+type EtcdCredentials = etcd.Credentials
 
 // Server is a running API server.
 type Server struct {
@@ -140,7 +147,7 @@ func (s *Server) openStore(ctx context.Context, client *clientv3.Client, opts Op
 
 func (s *Server) reachEtcd(ctx context.Context, opts Options) (*clientv3.Client, error) {
 	if len(opts.Etcd) > 0 {
-		return etcd.Connect(ctx, opts.Etcd)
+		return etcd.Access{Endpoints: opts.Etcd, Credentials: opts.EtcdCredentials, Wait: opts.EtcdWait}.Connect(ctx)
 	}
 	embedded, err := etcd.Start(ctx, filepath.Join(opts.DataDir, "etcd"), "")
 	if err != nil {

@@ -10,12 +10,14 @@ import (
 
 	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
 
 // Command returns the fakeapi command.
 func Command() *cobra.Command {
 	var cfg Config
+	var store etcd.Access
 	var kubeconfig, profile string
 	cmd := &cobra.Command{
 		Use:   "fakeapi",
@@ -33,6 +35,7 @@ func Command() *cobra.Command {
 				return err
 			}
 			cfg.KubeletSettings = cluster.kubelets
+			cfg.UseEtcd(store)
 			return Run(cmd.Context(), cfg, func(server *fakeapi.Server) error {
 				if err := cluster.create(cmd.Context(), server); err != nil {
 					return err
@@ -54,9 +57,9 @@ func Command() *cobra.Command {
 	flags.StringVar(&kubeconfig, "kubeconfig-out", "fakeapi.kubeconfig", "`file` to write the address and credentials to")
 	flags.StringVar(&profile, "profile", "", "built-in `name` or path of a profile whose cluster to create, without its storm")
 	flags.BoolVar(&cfg.Kubelets, "kubelets", true, "run the pods that are bound to a node; with --kubelets=false they stay Pending")
-	flags.StringSliceVar(&cfg.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: an embedded one)")
+	store.BindFlags(flags)
 	flags.StringVar(&cfg.EtcdPrefix, "etcd-prefix", string(keyspace.Default), "`prefix` of the cluster's keys in etcd")
-	flags.StringVar(&cfg.NATS, "nats", "", "`URL` of a NATS server with JetStream to take pod storms from")
+	cfg.Bus.BindFlags(flags)
 	flags.StringVar(&cfg.Stream, "nats-stream", "podstorm", "`name` of the stream that carries the storms")
 	return cmd
 }

@@ -2,6 +2,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -9,23 +10,31 @@ import (
 
 	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/bus"
+	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/storm"
 )
 
 // Config says what to serve, and where storms come from.
 type Config struct {
 	fakeapi.Options
-	// NATS is the address of the bus. Without it, no storms are consumed.
+	// Bus is the way to NATS. Without a URL, no storms are consumed.
+	Bus bus.Access
+	// NATS stands in for Bus.URL where that is empty.
 	NATS   string
 	Stream string
+}
+
+// UseEtcd has the server keep its objects in a running etcd.
+func (c *Config) UseEtcd(access etcd.Access) {
+	c.Etcd, c.EtcdCredentials, c.EtcdWait = access.Endpoints, access.Credentials, access.Wait
 }
 
 // Run serves until ctx ends. It calls ready once, and stops if that fails.
 func Run(ctx context.Context, cfg Config, ready func(*fakeapi.Server) error) (err error) {
 	// NATS comes first: a server that cannot work must not fence off one that does.
 	var stream *storm.Stream
-	if cfg.NATS != "" {
-		js, err := bus.Connect(ctx, cfg.NATS)
+	if cfg.Bus.URL = cmp.Or(cfg.Bus.URL, cfg.NATS); cfg.Bus.URL != "" {
+		js, err := cfg.Bus.Connect(ctx)
 		if err != nil {
 			return err
 		}

@@ -2,44 +2,13 @@ package etcd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"slices"
-	"strings"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.uber.org/zap"
 )
-
-const connectTimeout = 3 * time.Second
-
-// Connect returns a client of a cluster that has answered it.
-func Connect(ctx context.Context, endpoints []string) (*clientv3.Client, error) {
-	if slices.ContainsFunc(endpoints, func(e string) bool { return strings.Contains(e, "@") }) {
-		return nil, errors.New("an etcd address cannot hold credentials: give host:port or a URL without them")
-	}
-	addresses := strings.Join(endpoints, ",")
-	client, err := clientv3.New(clientv3.Config{Endpoints: endpoints, Logger: zap.NewNop()})
-	if err != nil {
-		return nil, fmt.Errorf("etcd at %s: %w", addresses, err)
-	}
-	probe, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	if _, err = client.MemberList(probe); err == nil {
-		return client, nil
-	}
-	_ = client.Close()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if probe.Err() != nil {
-		return nil, fmt.Errorf("etcd at %s did not answer within %v: check the address and that it is running", addresses, connectTimeout)
-	}
-	return nil, fmt.Errorf("etcd at %s: %w", addresses, err)
-}
 
 // Version asks the first member that answers for its version.
 func Version(ctx context.Context, client *clientv3.Client) (version string, err error) {

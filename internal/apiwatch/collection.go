@@ -16,6 +16,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
@@ -36,10 +37,12 @@ func Unwrap(body []byte) []byte {
 }
 
 // NewClient speaks protobuf without a rate limit, over connections that no other client shares.
+// fakeapi's faults spare it.
 func NewClient(api *rest.Config) (rest.Interface, error) {
 	api = rest.CopyConfig(api)
 	api.ContentType, api.AcceptContentTypes = runtime.ContentTypeProtobuf, runtime.ContentTypeProtobuf
 	api.DisableCompression, api.QPS, api.WarningHandler = true, -1, rest.NoWarnings{}
+	api.UserAgent = apiext.CoordinatorAgent
 	api.Dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	client, err := corev1client.NewForConfig(api)
 	if err != nil {

@@ -48,7 +48,12 @@ func (c Collection) Watch(ctx context.Context, version string) (*Watch, error) {
 }
 
 func (w *Watch) connect(ctx context.Context) (err error) {
-	w.stream, err = w.collection.get().Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", w.version).Stream(ctx)
+	request := w.collection.get().Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", w.version)
+	if ctx.Value(relisterKey{}) != nil {
+		// The client would sleep for a second after a dying server's reset, and bindings would be seen late.
+		request.MaxRetries(0)
+	}
+	w.stream, err = request.Stream(ctx)
 	return err
 }
 
@@ -56,22 +61,34 @@ func (w *Watch) connect(ctx context.Context) (err error) {
 // resumes after a broken connection, and fails only with ErrGap.
 func (w *Watch) Run(ctx context.Context, handle Handler) error {
 	const reconnectPause = 20 * time.Millisecond
-	for {
-		if err := w.readStream(handle); errors.Is(err, ErrGap) {
-			return err
-		}
-		for connected := false; !connected; {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-time.After(reconnectPause):
+	relist, _ := ctx.Value(relisterKey{}).(Relister)
+	for err := w.readStream(handle); ; {
+		if errors.Is(err, ErrGap) {
+			if relist == nil {
+				return err
 			}
-			err := w.connect(ctx)
-			if connected = err == nil; apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
-				return w.gap(err.Error())
+			if w.bridge(ctx, relist) == nil {
+				err = w.resume(ctx, handle)
+				continue
 			}
 		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(reconnectPause):
+		}
+		err = w.resume(ctx, handle)
 	}
+}
+
+func (w *Watch) resume(ctx context.Context, handle Handler) error {
+	switch err := w.connect(ctx); {
+	case apierrors.IsResourceExpired(err), apierrors.IsGone(err):
+		return w.gap(err.Error())
+	case err != nil:
+		return err
+	}
+	return w.readStream(handle)
 }
 
 // Version is the resource version that the watch has reached. Run must have returned.

@@ -48,7 +48,9 @@ func timelineSlide(v view, setting result.Setting) (slide, bool) {
 		s.notes = append(s.notes, "Offered pods run off the scale while they fill the backlog.")
 	}
 	s.notes = append(s.notes, caveats(cell, setting)...)
-	s.chart = func(c draw.Canvas) { drawTracks(c, tracks, t[len(t)-1].End) }
+	faults := faultsOf(cell)
+	faults.explain(&s)
+	s.chart = func(c draw.Canvas) { drawTracks(c, tracks, faults, t[len(t)-1].End) }
 	return s, true
 }
 

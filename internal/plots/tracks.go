@@ -36,7 +36,7 @@ func (t track) overflows() bool {
 	return slices.ContainsFunc(t.traces, func(trace trace) bool { return t.scale().place(trace.highest()) > 1 })
 }
 
-func drawTracks(canvas draw.Canvas, tracks []track, end float64) {
+func drawTracks(canvas draw.Canvas, tracks []track, faults faults, end float64) {
 	const timeAxis, gap vg.Length = 46, 16
 	height := (canvas.Size().Y - timeAxis + gap) / vg.Length(len(tracks))
 	for i, track := range tracks {
@@ -49,6 +49,13 @@ func drawTracks(canvas draw.Canvas, tracks []track, end float64) {
 			room.Min.Y = room.Max.Y - height + gap
 		}
 		inside := axes.draw(room)
+		if len(faults) > 0 {
+			faults.shade(inside.Canvas, end)
+			grid(axes).Plot(inside.Canvas, nil)
+		}
+		if i == 0 {
+			faults.number(inside.Canvas, end)
+		}
 		for _, trace := range track.traces {
 			trace.draw(inside, end)
 		}

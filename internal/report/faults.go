@@ -1,7 +1,100 @@
 package report
 
-import "github.com/podstorm/podstorm/internal/result"
+import (
+	"fmt"
+	"slices"
+	"strconv"
 
-func faultNotes(result.Setting) []string { return nil }
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+)
 
-func faultsTable(result.Setting) table { return table{} }
+// repeatedFault is a fault that happened, with its repeat.
+type repeatedFault struct {
+	result.Fault
+	repeat int
+}
+
+func faultsOf(s result.Setting) (happened []repeatedFault) {
+	for _, cell := range s.Valid {
+		for _, f := range cell.Faults {
+			if f.Happened {
+				happened = append(happened, repeatedFault{f, cell.Repeat})
+			}
+		}
+	}
+	return happened
+}
+
+func faultNotes(s result.Setting) []string {
+	faults := faultsOf(s)
+	if len(faults) == 0 {
+		return nil
+	}
+	note := fmt.Sprintf("The figures include %s brought about on purpose.", human.Plural(len(faults), "fault"))
+	var slowest *repeatedFault
+	never, relisted := 0, 0
+	for i, f := range faults {
+		switch relisted += f.Relisted; {
+		case f.RecoverySeconds == nil:
+		case *f.RecoverySeconds == result.Never:
+			never++
+		case slowest == nil || *f.RecoverySeconds > *slowest.RecoverySeconds:
+			slowest = &faults[i]
+		}
+	}
+	if never > 0 {
+		note += fmt.Sprintf(" After %s, the backlog never returned to its level while pods arrived.", human.Plural(never, "fault"))
+	} else if slowest != nil {
+		note += fmt.Sprintf(" The longest recovery took %s (%s).", recovery(*slowest), human.Clean(slowest.Label))
+	}
+	if relisted > 0 {
+		note += fmt.Sprintf(" After fakeapi restarted, the coordinator found %s in a list, and took that as their time.", human.Plural(relisted, "binding"))
+	}
+	return []string{note}
+}
+
+func recovery(f repeatedFault) string {
+	switch {
+	case f.RecoverySeconds == nil:
+		return absent
+	case *f.RecoverySeconds == result.Never:
+		return "never"
+	}
+	return hundredths(*f.RecoverySeconds)
+}
+
+func hundredths(seconds float64) string { return fmt.Sprintf("%.2f s", seconds) }
+
+func faultsTable(s result.Setting) table {
+	const mostRows = 30
+	faults := faultsOf(s)
+	caption := "Recovery runs from a fault's end until the backlog is back at its level before. A kill ends when the process is ready again."
+	if len(faults) > mostRows {
+		caption += fmt.Sprintf(" These are the first %d of %d; each cell's JSON has all.", mostRows, len(faults))
+		faults = faults[:mostRows]
+	}
+	backlog := func(f repeatedFault, pods int) string {
+		if f.RecoverySeconds == nil {
+			return absent
+		}
+		return human.Count(pods)
+	}
+	columns := []column[repeatedFault]{
+		words("fault", func(f repeatedFault) string { return f.Label }),
+		figures("at", func(f repeatedFault) string { return hundredths(f.Start) }),
+		figures("lasted", func(f repeatedFault) string {
+			if f.End == f.Start {
+				return "for good"
+			}
+			return hundredths(f.End - f.Start)
+		}),
+		figures("backlog before", func(f repeatedFault) string { return backlog(f, f.BacklogBefore) }),
+		figures("peak", func(f repeatedFault) string { return backlog(f, f.BacklogPeak) }),
+		figures("recovery", recovery),
+	}
+	if len(s.Valid) > 1 {
+		columns = slices.Insert(columns, 0, figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat) }))
+	}
+	return tabulate("Faults", caption, columns, faults)
+}

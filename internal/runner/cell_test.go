@@ -27,6 +27,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// child is the process of a role's first member. What is done to it, the cell has not asked for.
+func (t *topology) child(role string) incarnation { return t.members(role)[0].running() }
+
 func (t *topology) client() *kubernetes.Clientset {
 	access, err := kubeconfig.Load(t.kubeconfig(), "")
 	if err != nil {
@@ -133,7 +136,9 @@ func TestALostComponentMakesTheCellInvalid(t *testing.T) {
 		t.Run(role, func(t *testing.T) {
 			cell := runSmall(t, 40_000, 2000, func(top *topology) {
 				time.Sleep(100 * time.Millisecond)
-				top.child(role).Kill()
+				if err := top.child(role).Signal(os.Kill); err != nil {
+					t.Error(err)
+				}
 			})
 			if wantInvalid(t, cell, role+" ended"); cell.Violations > 0 {
 				t.Errorf("pods on their way are held against the scheduler: %q", cell.Findings)

@@ -80,17 +80,15 @@ func (o *ownCluster) Start(ctx context.Context) error {
 }
 
 func (o *ownCluster) startAPI(ctx context.Context) error {
-	_, err := startChild(ctx, o.topology, apiRole, o.api)
-	return err
+	return o.join(ctx, apiRole.Name, localMember(o.topology, apiRole, &o.api, func(address string) { o.api.Listen = address }))
 }
 
 func (o *ownCluster) reachEtcd(ctx context.Context, endpoints *[]string) (err error) {
 	if len(*endpoints) == 0 {
-		endpoint, err := startChild(ctx, o.topology, etcdRole, o.dir)
-		if err != nil {
+		server := localMember(o.topology, etcdRole, &o.dir, func(endpoint string) { *endpoints = []string{endpoint} })
+		if err := o.join(ctx, etcdRole.Name, server); err != nil {
 			return err
 		}
-		*endpoints = []string{endpoint}
 	}
 	o.etcd, err = etcd.Connect(ctx, *endpoints)
 	return err
@@ -98,7 +96,8 @@ func (o *ownCluster) reachEtcd(ctx context.Context, endpoints *[]string) (err er
 
 func (o *ownCluster) reachNATS(ctx context.Context, address *string, stream string) (err error) {
 	if *address == "" {
-		if *address, err = startChild(ctx, o.topology, natsRole, o.dir); err != nil {
+		server := localMember(o.topology, natsRole, &o.dir, func(url string) { *address = url })
+		if err := o.join(ctx, natsRole.Name, server); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
@@ -58,14 +59,15 @@ var natsRole = process.Role[string, string]{
 
 const kubeconfigFile = "kubeconfig"
 
-var apiRole = process.Role[apiserver.Config, struct{}]{
+// apiRole answers with the address that it listens on.
+var apiRole = process.Role[apiserver.Config, string]{
 	Name: "fakeapi",
-	Run: func(ctx context.Context, cfg apiserver.Config, ready func(struct{})) error {
+	Run: func(ctx context.Context, cfg apiserver.Config, ready func(string)) error {
 		return apiserver.Run(ctx, cfg, func(server *fakeapi.Server) error {
 			if err := server.WriteKubeconfig(filepath.Join(cfg.DataDir, kubeconfigFile)); err != nil {
 				return err
 			}
-			ready(struct{}{})
+			ready(strings.TrimPrefix(server.URL(), "https://"))
 			return nil
 		})
 	},

@@ -55,9 +55,13 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 	c.cluster.Confine(config)
 	if c.cell.Scheduler == sweep.Schedworker {
 		c.cell.ClientQPS = max(0, config.ClientConnection.QPS)
-		seed := c.Profile.Seed + uint64(c.cell.Repeat)
-		_, err := startChild(ctx, t, workerRole, workerConfig{t.kubeconfig(), config, seed, events, c.teamSettings()})
-		return err
+		workers := make([]*member, c.cell.Workers)
+		for i := range workers {
+			// Workers with one seed would break every tie alike.
+			seed := c.Profile.Seed + uint64(c.cell.Repeat) + uint64(i)<<32
+			workers[i] = localMember(t, workerRole, &workerConfig{t.kubeconfig(), config, seed, events, c.teamSettings()}, nil)
+		}
+		return t.join(ctx, workerRole.Name, workers...)
 	}
 
 	if !c.Profile.Configures(c.cell.Point) {
@@ -80,42 +84,57 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		for i := range words {
 			words[i] = fill.Replace(words[i])
 		}
-		c.command, err = t.exec(commandRole, exec.Command(words[0], words[1:]...))
-		return err
+		return t.join(ctx, commandRole, &member{start: func(context.Context) (incarnation, error) {
+			child, err := execScheduler(t.group, commandRole, exec.Command(words[0], words[1:]...), t.kubeconfig())
+			if err != nil {
+				return nil, err
+			}
+			c.command = child
+			return t.measured(child), nil
+		}})
 	}
-	return c.startKubeScheduler(ctx, file)
+	return t.join(ctx, sweep.KubeScheduler, &member{start: func(ctx context.Context) (incarnation, error) {
+		child, instance, err := startKubeScheduler(ctx, t.group, c.binaries[c.cell.Scheduler], file, t.kubeconfig())
+		if err != nil {
+			return nil, err
+		}
+		// The timings of a later one would not cover the storm, so it is the first that is asked.
+		c.kube = cmp.Or(c.kube, instance)
+		return t.measured(child), nil
+	}})
 }
 
 // commandRole is a scheduler that a profile starts with a command of its own.
 const commandRole = "scheduler"
 
-// exec starts a program that can reach the cell's cluster, and by default no other.
-func (t *topology) exec(role string, cmd *exec.Cmd) (*process.Child, error) {
+// execScheduler starts a program that can reach the cell's cluster, and by default no other.
+func execScheduler(group *process.Group, role string, cmd *exec.Cmd, kubeconfig string) (*process.Child, error) {
 	inCluster := func(variable string) bool { return strings.HasPrefix(variable, "KUBERNETES_SERVICE_") }
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), inCluster), "KUBECONFIG="+t.kubeconfig())
-	child, err := t.group.Exec(role, cmd)
-	if err == nil {
-		t.adopt(child)
-	}
-	return child, err
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), inCluster), "KUBECONFIG="+kubeconfig)
+	return group.Exec(role, cmd)
 }
 
-func (c *cellRun) startKubeScheduler(ctx context.Context, configFile string) error {
-	t := c.topology
-	instance, err := c.binaries[c.cell.Scheduler].Prepare(configFile)
+func startKubeScheduler(ctx context.Context, group *process.Group, binary kubescheduler.Binary, configFile, kubeconfig string) (*process.Child, *kubescheduler.Instance, error) {
+	instance, err := binary.Prepare(configFile)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	child, err := t.exec(sweep.KubeScheduler, instance.Command)
+	child, err := execScheduler(group, sweep.KubeScheduler, instance.Command, kubeconfig)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	c.kube = instance
-	if err := instance.AwaitReady(ctx); err != nil && child.Err() == nil {
-		t.stop(child.Name())
-		return fmt.Errorf("%w, so %w", err, child.Err())
+	alive, ended := context.WithCancel(ctx)
+	go func() {
+		<-child.Done()
+		ended()
+	}()
+	if instance.AwaitReady(alive) == nil {
+		return child, instance, nil
 	}
-	return context.Cause(ctx)
+	if child.Kill(); ctx.Err() != nil {
+		return nil, nil, fmt.Errorf("%w, so %w", context.Cause(ctx), child.Err())
+	}
+	return nil, nil, child.Err()
 }
 
 // askScheduler returns a function that records kube-scheduler's own timings of what it has done since.

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/podstorm/podstorm/internal/process"
@@ -10,38 +11,75 @@ import (
 	"github.com/podstorm/podstorm/internal/usage"
 )
 
+// generatorName is the role of the processes that publish the storm.
+const generatorName = "generator"
+
 // topology is the processes of one cell, and their private folder.
 type topology struct {
 	group   *process.Group
 	dir     string
 	monitor *usage.Monitor
 
-	mu       sync.Mutex
-	abort    func(error)
-	children map[string]*process.Child
+	mu    sync.Mutex
+	abort func(error)
+	roles map[string][]*member
 }
 
-func startChild[Config, Ready any](ctx context.Context, t *topology, role process.Role[Config, Ready], cfg Config) (Ready, error) {
-	child, ready, err := role.Start(ctx, t.group, cfg)
-	if err != nil {
-		return ready, err
+// join starts the members side by side, since one may wait for the others. The end of one is a loss, unless it was killed as a member.
+func (t *topology) join(ctx context.Context, role string, members ...*member) error {
+	for _, m := range members {
+		m.topology = t
 	}
-	t.adopt(child)
-	return ready, nil
+	t.mu.Lock()
+	t.roles[role] = members
+	t.mu.Unlock()
+
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var all sync.WaitGroup
+	var first sync.Once
+	var failure error
+	for _, m := range members {
+		all.Go(func() {
+			if err := m.Restart(ctx); err != nil {
+				first.Do(func() { failure = err })
+				fail(err)
+			}
+		})
+	}
+	all.Wait()
+	return failure
 }
 
-// adopt measures the child, and takes its end for a loss unless stop brought it about.
-func (t *topology) adopt(child *process.Child) {
+// localMember runs role as a child. Each start reads cfg anew, and gives ready, if set, the child's answer.
+func localMember[Config, Ready any](t *topology, role process.Role[Config, Ready], cfg *Config, ready func(Ready)) *member {
+	return &member{start: func(ctx context.Context) (incarnation, error) {
+		child, answer, err := role.Start(ctx, t.group, *cfg)
+		if err != nil {
+			return nil, err
+		}
+		if ready != nil {
+			ready(answer)
+		}
+		return t.measured(child), nil
+	}}
+}
+
+func (t *topology) measured(child *process.Child) incarnation {
+	t.monitor.Watch(child.Name(), child.PID())
+	return localChild{child, t.monitor}
+}
+
+// members lists a role's members, killed ones too. A service that the run was given has none.
+func (t *topology) members(role string) []*member {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.children[child.Name()] = child
-	t.monitor.Watch(child.Name(), child.PID())
-	go func() {
-		<-child.Done()
-		if t.child(child.Name()) == child {
-			t.lost(child.Err())
-		}
-	}()
+	return t.roles[role]
+}
+
+// schedulers lists the workers, or the one other scheduler.
+func (t *topology) schedulers() []*member {
+	return slices.Concat(t.members(workerRole.Name), t.members(sweep.KubeScheduler), t.members(commandRole))
 }
 
 // onLoss says what to call when a child ends unasked.
@@ -60,21 +98,11 @@ func (t *topology) lost(err error) {
 // kubeconfig is where the cell's cluster leaves one.
 func (t *topology) kubeconfig() string { return filepath.Join(t.dir, "api", kubeconfigFile) }
 
-// child is nil for a role that is not meant to be running.
-func (t *topology) child(role string) *process.Child {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.children[role]
-}
-
 // stop kills roles. Their data is thrown away, so nothing is gained by asking nicely.
 func (t *topology) stop(roles ...string) {
 	for _, role := range roles {
-		if child := t.child(role); child != nil {
-			t.mu.Lock()
-			delete(t.children, role)
-			t.mu.Unlock()
-			child.Kill()
+		for _, m := range t.members(role) {
+			m.Kill()
 		}
 	}
 }

@@ -15,7 +15,7 @@ const sampleInterval = time.Second
 
 // Report is what the watched processes used.
 type Report struct {
-	// Roles is in the order of the Watch calls, less the processes named in Gaps.
+	// Roles sums the processes of each role, in the order of the Watch calls, less the roles named in Gaps.
 	Roles []result.Role
 	// PeakMemoryBytes is the highest sampled sum. It may be too low if there are Gaps.
 	PeakMemoryBytes uint64
@@ -26,6 +26,17 @@ type Report struct {
 	OthersShare float64
 	// Gaps has a sentence for each process that ended, or could not be read, before StopCPU.
 	Gaps []string
+}
+
+// Add counts more use towards a role.
+func (r *Report) Add(role result.Role) {
+	i := slices.IndexFunc(r.Roles, func(known result.Role) bool { return known.Name == role.Name })
+	if i < 0 {
+		r.Roles = append(r.Roles, role)
+		return
+	}
+	r.Roles[i].CPUSeconds += role.CPUSeconds
+	r.Roles[i].PeakMemoryBytes += role.PeakMemoryBytes
 }
 
 // Monitor samples memory from NewMonitor to Close, and measures CPU time from
@@ -39,6 +50,7 @@ type Monitor struct {
 	stage      stage
 	processes  []*watched
 	peakMemory uint64
+	rolePeaks  map[string]uint64
 	// machine is a reading during the CPU span, and the span's own time after it.
 	machine machineTime
 }
@@ -56,11 +68,12 @@ type watched struct {
 	pid  int
 
 	cpuAtStart, cpu time.Duration
-	peakMemory      uint64
 	// lost is why the process is no longer read: its pid may be another's by now.
 	lost error
 	// complete says that it was readable through StopCPU, so that ending later spoils nothing.
 	complete bool
+	// retired says that it was ended on purpose, and that cpu is final.
+	retired bool
 }
 
 // NewMonitor starts sampling. The caller must Close it.
@@ -68,7 +81,7 @@ func NewMonitor() *Monitor { return newMonitor(systemProbe()) }
 
 func newMonitor(p probe) *Monitor {
 	stopped := make(chan struct{})
-	m := &Monitor{probe: p, stop: sync.OnceFunc(func() { close(stopped) })}
+	m := &Monitor{probe: p, rolePeaks: map[string]uint64{}, stop: sync.OnceFunc(func() { close(stopped) })}
 	m.sampling.Go(func() {
 		ticker := time.NewTicker(sampleInterval)
 		defer ticker.Stop()
@@ -84,14 +97,25 @@ func newMonitor(p probe) *Monitor {
 	return m
 }
 
-// Watch adds a process. One added after StartCPU has its CPU time counted from now.
+// Watch adds a process. One added after StartCPU is new, so all of its CPU time counts.
 func (m *Monitor) Watch(role string, pid int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	p := &watched{role: role, pid: pid}
-	m.processes = append(m.processes, p)
-	if m.stage == duringCPU {
-		p.cpuAtStart = m.readCPU(p)
+	m.processes = append(m.processes, &watched{role: role, pid: pid})
+}
+
+// Retire takes the last reading of a process that is about to be ended on purpose.
+func (m *Monitor) Retire(pid int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.processes {
+		if p.pid != pid || p.retired {
+			continue
+		}
+		if m.stage == duringCPU {
+			p.cpu = m.readCPU(p) - p.cpuAtStart
+		}
+		p.retired = true
 	}
 }
 
@@ -101,7 +125,9 @@ func (m *Monitor) StartCPU() {
 	defer m.mu.Unlock()
 	m.stage, m.machine = duringCPU, m.probe.machine()
 	for _, p := range m.processes {
-		p.cpuAtStart, p.complete = m.readCPU(p), false
+		if !p.retired {
+			p.cpuAtStart, p.complete = m.readCPU(p), false
+		}
 	}
 }
 
@@ -129,7 +155,9 @@ func (m *Monitor) endCPUSpan() bool {
 	if m.stage == duringCPU {
 		m.machine = m.probe.machine().since(m.machine)
 		for _, p := range m.processes {
-			p.cpu = m.readCPU(p) - p.cpuAtStart
+			if !p.retired {
+				p.cpu = m.readCPU(p) - p.cpuAtStart
+			}
 		}
 	}
 	m.stage = afterCPU
@@ -146,18 +174,20 @@ func (m *Monitor) readCPU(p *watched) (used time.Duration) {
 // sampleMemory reads without the lock, so that a slow sample cannot shift the CPU span.
 func (m *Monitor) sampleMemory() {
 	m.mu.Lock()
-	readable := slices.DeleteFunc(slices.Clone(m.processes), func(p *watched) bool { return p.lost != nil })
+	readable := slices.DeleteFunc(slices.Clone(m.processes), func(p *watched) bool { return p.lost != nil || p.retired })
 	m.mu.Unlock()
 
 	var sum uint64
+	sums := map[string]uint64{}
 	for _, p := range readable {
 		bytes, err := m.probe.memory(p.pid)
 		m.mu.Lock()
-		if err != nil {
-			p.lost = err
-		} else {
+		if err == nil {
 			sum += bytes
-			p.peakMemory, m.peakMemory = max(p.peakMemory, bytes), max(m.peakMemory, sum)
+			sums[p.role] += bytes
+			m.rolePeaks[p.role], m.peakMemory = max(m.rolePeaks[p.role], sums[p.role]), max(m.peakMemory, sum)
+		} else if !p.retired {
+			p.lost = err
 		}
 		m.mu.Unlock()
 	}
@@ -177,12 +207,18 @@ func (m *Monitor) Close() Report {
 		ours += p.cpu
 		switch {
 		case p.complete:
-			report.Roles = append(report.Roles, result.Role{Name: p.role, CPUSeconds: p.cpu.Seconds(), PeakMemoryBytes: p.peakMemory})
+			report.Add(result.Role{Name: p.role, CPUSeconds: p.cpu.Seconds()})
 		case p.lost != nil:
 			report.Gaps = append(report.Gaps, fmt.Sprintf("the CPU and memory of %s are unknown: it ended or could not be read (%v)", p.role, p.lost))
 		default:
 			report.Gaps = append(report.Gaps, fmt.Sprintf("the CPU and memory of %s are unknown: it joined after the measurement", p.role))
 		}
+	}
+	report.Roles = slices.DeleteFunc(report.Roles, func(role result.Role) bool {
+		return slices.ContainsFunc(m.processes, func(p *watched) bool { return p.role == role.Name && !p.complete })
+	})
+	for i, role := range report.Roles {
+		report.Roles[i].PeakMemoryBytes = m.rolePeaks[role.Name]
 	}
 	if len(report.Gaps) == 0 {
 		report.OthersShare = m.machine.shareBeside(ours)

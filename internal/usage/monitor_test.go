@@ -79,7 +79,7 @@ func TestCPUCoversTheSpanAndMemoryTheWholeCell(t *testing.T) {
 		wantRoles(t, report,
 			result.Role{Name: "etcd", CPUSeconds: 2, PeakMemoryBytes: 900},
 			result.Role{Name: "fakeapi", CPUSeconds: 0.5, PeakMemoryBytes: 800},
-			result.Role{Name: "latecomer", CPUSeconds: 3, PeakMemoryBytes: 10})
+			result.Role{Name: "latecomer", CPUSeconds: 4, PeakMemoryBytes: 10})
 		if report.PeakMemoryBytes != 1110 || len(report.Gaps) > 0 {
 			t.Errorf("peak %d with gaps %q, want the highest sum, 1110, and none", report.PeakMemoryBytes, report.Gaps)
 		}
@@ -107,4 +107,21 @@ func TestAProcessThatEndsEarlyIsAGapEvenIfItsPIDIsReused(t *testing.T) {
 			t.Errorf("gaps %q and peak %d", report.Gaps, report.PeakMemoryBytes)
 		}
 	})
+}
+
+func TestARoleSumsItsMembersAndTheirIncarnations(t *testing.T) {
+	var system fakeSystem
+	m := system.monitor()
+	for pid := 1; pid <= 2; pid++ {
+		system.set(pid, time.Second, 100)
+		m.Watch("worker", pid)
+	}
+	m.StartCPU()
+	system.set(1, 3*time.Second, 100)
+	m.Retire(1)
+	system.end(1)
+	system.set(2, 2*time.Second, 100)
+	system.set(3, 4*time.Second, 50)
+	m.Watch("worker", 3)
+	wantRoles(t, m.Close(), result.Role{Name: "worker", CPUSeconds: 7, PeakMemoryBytes: 150})
 }

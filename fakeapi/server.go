@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers"
@@ -47,7 +48,7 @@ type Options struct {
 	// EtcdWait is how long Start waits for an Etcd that is away, if over 3 seconds.
 	EtcdWait time.Duration
 	// EtcdPrefix is the part of etcd that the server owns. It takes the prefix
-	// over from any other server, which stops at its next write.
+	// over from any other server, which stops within about a second.
 	EtcdPrefix string
 	// KeepJournal stores the history of all changes beside the objects, for an audit.
 	KeepJournal bool
@@ -138,7 +139,11 @@ func (s *Server) openStore(ctx context.Context, client *clientv3.Client, opts Op
 	if opts.EtcdPrefix != "" {
 		prefix = keyspace.NewPrefix(opts.EtcdPrefix)
 	}
-	if s.store, err = store.Open(ctx, store.Options{KV: client, Prefix: prefix, KeepJournal: opts.KeepJournal}); err != nil {
+	s.store, err = store.Open(ctx, store.Options{KV: client, Prefix: prefix, KeepJournal: opts.KeepJournal})
+	if errors.Is(err, rpctypes.ErrPermissionDenied) {
+		return fmt.Errorf("%w: give an --etcd-user that may read and write %s", err, prefix)
+	}
+	if err != nil {
 		return err
 	}
 	s.onClose(func() error { s.store.Close(); return nil })
@@ -158,8 +163,15 @@ func (s *Server) reachEtcd(ctx context.Context, opts Options) (*clientv3.Client,
 }
 
 func (s *Server) serve(listener net.Listener) {
+	// Open watches end with the store, so that their clients look for its successor.
+	current, outdate := context.WithCancel(context.Background())
+	go func() {
+		<-s.store.Done()
+		outdate()
+	}()
 	server := &http.Server{
-		Handler:           faults.Wrap(rest.New(s.registry, s.credentials.Token), s.credentials.Token),
+		Handler:           s.whileCurrent(faults.Wrap(rest.New(s.registry, s.credentials.Token), s.credentials.Token)),
+		BaseContext:       func(net.Listener) context.Context { return current },
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.credentials.pair}, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: time.Minute,
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: 1000},
@@ -175,6 +187,18 @@ func (s *Server) serve(listener net.Listener) {
 		err := server.Close()
 		<-ended
 		return err
+	})
+}
+
+// whileCurrent turns every request away once the store has stopped, /readyz too: what is in memory is stale.
+func (s *Server) whileCurrent(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-s.store.Done():
+			http.Error(w, s.store.Err().Error(), http.StatusServiceUnavailable)
+		default:
+			next.ServeHTTP(w, r)
+		}
 	})
 }
 

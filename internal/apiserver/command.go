@@ -12,12 +12,14 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/observe"
 )
 
 // Command returns the fakeapi command.
 func Command() *cobra.Command {
 	var cfg Config
 	var store etcd.Access
+	var metrics observe.Settings
 	var kubeconfig, profile string
 	cmd := &cobra.Command{
 		Use:   "fakeapi",
@@ -30,6 +32,11 @@ func Command() *cobra.Command {
 			if _, _, err := net.SplitHostPort(cfg.Listen); err != nil {
 				return cli.WithCode(cli.BadInput, fmt.Errorf("--listen: %w: give host:port, such as 127.0.0.1:6443", err))
 			}
+			observer, err := observe.Start(metrics)
+			if err != nil {
+				return err
+			}
+			defer observer.Close()
 			cluster, err := planOf(profile)
 			if err != nil {
 				return err
@@ -45,6 +52,7 @@ func Command() *cobra.Command {
 					return cli.WithCode(cli.BadInput, err)
 				}
 				if err == nil {
+					observer.Ready()
 					fmt.Fprintf(cmd.ErrOrStderr(), "Serving on %s. Try: kubectl --kubeconfig %s get namespaces\n", server.URL(), kubeconfig)
 				}
 				return err
@@ -61,5 +69,6 @@ func Command() *cobra.Command {
 	flags.StringVar(&cfg.EtcdPrefix, "etcd-prefix", string(keyspace.Default), "`prefix` of the cluster's keys in etcd")
 	cfg.Bus.BindFlags(flags)
 	flags.StringVar(&cfg.Stream, "nats-stream", "podstorm", "`name` of the stream that carries the storms")
+	metrics.BindFlags(flags)
 	return cmd
 }

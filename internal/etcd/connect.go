@@ -109,7 +109,7 @@ func (a Access) logIn(ctx context.Context, config clientv3.Config) (*clientv3.Cl
 	}
 	ctx, cancel := context.WithTimeout(ctx, config.DialTimeout)
 	defer cancel()
-	// A user may have rights to its own prefix only.
+	// A user, also one that a certificate names, may have rights to its own prefix only.
 	if _, err := client.Get(ctx, "/podstorm/"); err != nil && !errors.Is(err, rpctypes.ErrPermissionDenied) {
 		_ = client.Close()
 		return nil, err

@@ -15,12 +15,9 @@ import (
 )
 
 const (
-	// JetStream's default of 30 s would be the price of every restart.
-	redeliverAfter = 5 * time.Second
-	retryDelay     = 250 * time.Millisecond
+	retryDelay = 250 * time.Millisecond
 	// A commit waits for as long as etcd is away, so silence is all there is to report.
 	reportStallAfter = 2 * time.Second
-	prefetch         = 512
 	// maxGroupObjects keeps a backlog of creates from holding up bindings for long.
 	maxGroupObjects = 500
 )
@@ -38,37 +35,6 @@ type group struct {
 	// settle says that the group builds the cluster, which must be ready for the pods
 	// that follow. Unbound pods are the load, and wait for no controller.
 	settle bool
-}
-
-// Consume creates the stream's objects on server, in order, until ctx ends.
-func (s *Stream) Consume(ctx context.Context, server *fakeapi.Server) error {
-	consumer, err := s.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: "fakeapi", AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: 4 * prefetch,
-	})
-	if err != nil {
-		return fmt.Errorf("consume the NATS stream %s: %w", s.name, err)
-	}
-	deliveries := make(chan delivery, prefetch)
-	subscription, err := consumer.Consume(func(msg jetstream.Msg) {
-		select {
-		case deliveries <- delivery{msg, time.Now()}:
-		case <-ctx.Done():
-		}
-	}, jetstream.PullMaxMessages(prefetch))
-	if err != nil {
-		return fmt.Errorf("consume the NATS stream %s: %w", s.name, err)
-	}
-	defer subscription.Stop()
-	for closed := subscription.Closed(); ; {
-		select {
-		case first := <-deliveries:
-			s.createWaiting(ctx, server, first, deliveries)
-		case <-closed:
-			return fmt.Errorf("NATS stopped delivering the stream %s", s.name)
-		case <-ctx.Done():
-			return nil
-		}
-	}
 }
 
 // createWaiting takes along all that arrived during the last commit.

@@ -109,19 +109,6 @@ func TestLargeObjectsAreSpreadOverMessages(t *testing.T) {
 	r.wantPods(server, len(pods))
 }
 
-func TestConsumingEndsWithTheStream(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	server, ended := r.startServer(), make(chan error)
-	go func() { ended <- r.stream.Consume(t.Context(), server) }()
-	r.publish("pods", newPod("a"))
-	r.awaitEmpty()
-	check(t, r.stream.Remove(t.Context()))
-	if err := <-ended; err == nil || !strings.Contains(err.Error(), "stream test") {
-		t.Errorf("got %v, want the stream named", err)
-	}
-}
-
 func TestANameMustFitInASubject(t *testing.T) {
 	for _, name := range []string{"", "a.b", "*", "a b"} {
 		if err := new(Stream).Publish(name, slices.All([]Object{})); err == nil {

@@ -42,14 +42,23 @@ func newRig(t *testing.T) *rig {
 	nats, err := bus.Start(t.TempDir())
 	check(t, err)
 	t.Cleanup(nats.Close)
-	js, err := bus.Connect(t.Context(), nats.URL())
+	return newRigOn(t, nats.URL())
+}
+
+func newRigOn(t *testing.T, addresses string) *rig {
+	js, err := bus.Connect(t.Context(), addresses)
 	check(t, err)
 	t.Cleanup(js.Conn().Close)
 
 	r := &rig{T: t, notices: make(chan Notice, 100)}
 	r.stream, err = Open(t.Context(), js, "test")
 	check(t, err)
-	check(t, r.stream.OnNotice(func(notice Notice) { r.notices <- notice }))
+	check(t, r.stream.OnNotice(func(notice Notice) {
+		select {
+		case r.notices <- notice:
+		default:
+		}
+	}))
 	r.etcd = []string{r.proxy(startEtcd(t))}
 	return r
 }

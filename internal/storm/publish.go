@@ -1,8 +1,11 @@
 package storm
 
 import (
+	"errors"
 	"fmt"
 	"iter"
+
+	"github.com/nats-io/nats.go"
 )
 
 // A message is cut here, so that fakeapi can start on a burst before all of it has arrived.
@@ -38,8 +41,10 @@ func (s *Stream) Publish(storm string, objects iter.Seq2[int, Object]) (err erro
 	return s.send(storm, message)
 }
 
+// send fails only where sending again would too. While NATS is away, what its client cannot buffer is lost.
 func (s *Stream) send(storm string, message []byte) error {
-	if _, err := s.js.PublishAsync(s.createSubject(storm), message); err != nil {
+	_, err := s.js.PublishAsync(s.createSubject(storm), message)
+	if errors.Is(err, nats.ErrMaxPayload) || err != nil && s.js.Conn().IsClosed() {
 		return fmt.Errorf("publish to NATS: %w", err)
 	}
 	return nil

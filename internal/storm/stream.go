@@ -6,17 +6,20 @@ package storm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/podstorm/podstorm/internal/bus"
 )
 
 // Stream is the work queue of one cluster.
 type Stream struct {
-	js     jetstream.JetStream
-	stream jetstream.Stream
-	name   string
+	js   jetstream.JetStream
+	name string
 }
 
 // Names become tokens of subjects, where dots, spaces and wildcards mean something.
@@ -35,17 +38,42 @@ func Open(ctx context.Context, js jetstream.JetStream, name string) (*Stream, er
 		return nil, err
 	}
 	s := &Stream{js: js, name: name}
-	var err error
-	s.stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
-		Name:      name,
-		Subjects:  []string{s.createSubject("*")},
-		Retention: jetstream.WorkQueuePolicy,
-		Storage:   jetstream.FileStorage,
-	})
-	if err != nil {
+	if err := bus.Retry(ctx, s.ensure); err != nil {
 		return nil, fmt.Errorf("create the NATS stream %s: %w", name, err)
 	}
 	return s, nil
+}
+
+// ensure creates the stream unless it exists, with three replicas where there is room for them.
+func (s *Stream) ensure(ctx context.Context) error {
+	config := jetstream.StreamConfig{
+		Name:      s.name,
+		Subjects:  []string{s.createSubject("*")},
+		Retention: jetstream.WorkQueuePolicy,
+		Storage:   jetstream.FileStorage,
+		Replicas:  1,
+	}
+	switch existing, err := s.js.Stream(ctx, s.name); {
+	case err == nil:
+		if c := existing.CachedInfo().Config; c.Retention == config.Retention && slices.Equal(c.Subjects, config.Subjects) {
+			return nil
+		}
+		// It is someone else's.
+		return jetstream.ErrStreamNameAlreadyInUse
+	case !errors.Is(err, jetstream.ErrStreamNotFound):
+		return err
+	}
+	if s.js.Conn().ConnectedClusterName() != "" {
+		const tooFewMembers, notClustered jetstream.ErrorCode = 10005, 10074
+		replicated := config
+		replicated.Replicas = 3
+		_, err := s.js.CreateStream(ctx, replicated)
+		if refusal, ok := errors.AsType[*jetstream.APIError](err); !ok || refusal.ErrorCode != tooFewMembers && refusal.ErrorCode != notClustered {
+			return err
+		}
+	}
+	_, err := s.js.CreateStream(ctx, config)
+	return err
 }
 
 func (s *Stream) createSubject(storm string) string { return s.name + ".create." + storm }
@@ -56,16 +84,29 @@ func (s *Stream) Empty(ctx context.Context) (bool, error) {
 	if s.js.PublishAsyncPending() > 0 {
 		return false, nil
 	}
-	info, err := s.stream.Info(ctx)
-	if err != nil {
+	var count uint64
+	err := bus.Retry(ctx, func(ctx context.Context) (err error) {
+		count, err = s.backlog(ctx)
+		return err
+	})
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return false, fmt.Errorf("ask NATS about the stream %s: %w", s.name, err)
 	}
-	return info.State.Msgs == 0, nil
+	return count == 0, nil
 }
 
-// Remove deletes the stream with its messages.
+func (s *Stream) backlog(ctx context.Context) (messages uint64, err error) {
+	stream, err := s.js.Stream(ctx, s.name)
+	if err != nil {
+		return 0, err
+	}
+	return stream.CachedInfo().State.Msgs, nil
+}
+
+// Remove deletes the stream with its messages. Stop Consume first, which would make it again.
 func (s *Stream) Remove(ctx context.Context) error {
-	if err := s.js.DeleteStream(ctx, s.name); err != nil {
+	err := bus.Retry(ctx, func(ctx context.Context) error { return s.js.DeleteStream(ctx, s.name) })
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return fmt.Errorf("remove the NATS stream %s: %w", s.name, err)
 	}
 	return nil

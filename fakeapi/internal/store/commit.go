@@ -23,6 +23,12 @@ const (
 
 func (s *Store) commitLoop(ctx context.Context) {
 	defer close(s.done)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func(epoch uint64) {
+		s.awaitTakeover(ctx, epoch)
+		stop(ErrFenced)
+	}(s.head.Epoch)
 	for {
 		b := s.sealOldest(ctx)
 		err := ErrClosed
@@ -32,6 +38,9 @@ func (s *Store) commitLoop(ctx context.Context) {
 		if err == nil {
 			s.publish(b)
 			continue
+		}
+		if errors.Is(context.Cause(ctx), ErrFenced) {
+			err = ErrFenced
 		}
 		fatal := errors.Is(err, ErrClosed) || errors.Is(err, ErrFenced)
 		s.failQueue(err, fatal)

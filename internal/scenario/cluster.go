@@ -44,6 +44,11 @@ func (c *cluster) nodes() []*corev1.Node {
 	return nodes
 }
 
+func (c *cluster) zoneOf(node int) string {
+	pool := c.pools[slices.IndexFunc(c.pools, func(pool scaledPool) bool { return node < pool.first+pool.size })]
+	return pool.Zones[(node-pool.first)%len(pool.Zones)]
+}
+
 func (c *cluster) csiNodes() (nodes []apikinds.Object) {
 	for _, pool := range c.pools {
 		for i := 0; i < pool.size && len(pool.VolumeLimits) > 0; i++ {

@@ -81,38 +81,51 @@ func (pl *placer) onEvery(nodes []int, each int, d demand) ([]int, error) {
 	return hosts, nil
 }
 
-// scatter draws nodes at random, since evenly filled ones would all score alike.
 func (pl *placer) scatter(nodes []int, count int, d demand) ([]int, error) {
 	hosts := make([]int, 0, count)
 	for len(hosts) < count {
-		i := pl.random.IntN(len(nodes))
-		lacking := d.take(nodes[i])
-		if lacking == "" {
-			hosts = append(hosts, nodes[i])
-			continue
-		}
-		nodes[i] = nodes[len(nodes)-1]
-		if nodes = nodes[:len(nodes)-1]; len(nodes) == 0 {
+		node, lacking := d.takeAnywhere(&nodes, pl.random)
+		if lacking != "" {
 			return nil, fmt.Errorf("only %d of %d pods fit before the nodes run out of %s: place fewer or smaller pods, or list the largest first", len(hosts), count, lacking)
 		}
+		hosts = append(hosts, node)
 	}
 	return hosts, nil
 }
 
+// takeAnywhere draws a node at random, since evenly filled ones would all score alike.
+// It drops those that it finds full, and names what the last one lacked if none is left.
+func (d demand) takeAnywhere(nodes *[]int, random *rand.Rand) (node int, lacking corev1.ResourceName) {
+	for lacking = "nodes"; len(*nodes) > 0; {
+		left := *nodes
+		i := random.IntN(len(left))
+		if lacking = d.take(left[i]); lacking == "" {
+			return left[i], ""
+		}
+		left[i], *nodes = left[len(left)-1], left[:len(left)-1]
+	}
+	return 0, lacking
+}
+
 // placedPods names pods so that none ends in a bare number, as a storm's pods do.
-func placedPods(p *profile.Profile, hosts [][]int, nodes []*corev1.Node) []*corev1.Pod {
+func placedPods(p *profile.Profile, l layout, nodes []*corev1.Node) []*corev1.Pod {
 	var pods []*corev1.Pod
-	for i, placement := range p.Cluster.Placed {
-		template := p.Templates[placement.Template].DeepCopy()
+	add := func(name string, template *corev1.Pod, hosts []int) {
 		if p.Kubelets != nil {
 			metav1.SetMetaDataAnnotation(&template.ObjectMeta, apiext.AlreadyRunningAnnotation, "true")
 		}
-		for _, node := range hosts[i] {
+		for _, node := range hosts {
 			pod := *template
-			pod.Name = placement.Template + "-placed" + strconv.Itoa(len(pods))
+			pod.Name = name + "-placed" + strconv.Itoa(len(pods))
 			pod.Spec.NodeName = nodes[node].Name
 			pods = append(pods, &pod)
 		}
+	}
+	for i, placement := range p.Cluster.Placed {
+		add(placement.Template, p.Templates[placement.Template].DeepCopy(), l.hosts[i])
+	}
+	for _, in := range l.filling {
+		add(in.Template, ballast(p.Templates[in.Template]), in.placedBefore)
 	}
 	return pods
 }

@@ -15,6 +15,7 @@ const (
 	warmupMixStream stream = 2
 	arrivalStream   stream = 3
 	placementStream stream = 4
+	fullnessStream  stream = 5
 )
 
 // newRandom uses ChaCha8 because neighbouring keys give unrelated sequences.

@@ -2,6 +2,7 @@
 package scenario
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,23 +26,55 @@ type Scenario struct {
 // Build makes the scenario of one of p's cells.
 func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 	cluster := newCluster(p.Cluster.Pools, point.Nodes)
-	hosts, err := place(p, newRoom(cluster))
+	storm, owners := newStorm(p, point)
+	layout, err := layOut(p, point, cluster, storm)
 	if err != nil {
 		return nil, err
 	}
 	nodes := cluster.nodes()
-	storm, owners := newStorm(p, point)
 	return &Scenario{
 		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(), owners),
-		Nodes:   nodes, Placed: placedPods(p, hosts, nodes), Storm: storm,
+		Nodes:   nodes, Placed: placedPods(p, layout, nodes), Storm: storm,
 	}, nil
+}
+
+// layout says where the pods stand that precede the storm.
+type layout struct {
+	// hosts has the nodes of each of the profile's placements.
+	hosts   [][]int
+	filling []*ingredient
+}
+
+// layOut needs the storm only if the point has a fullness.
+func layOut(p *profile.Profile, point sweep.Point, c *cluster, storm *Storm) (l layout, err error) {
+	free := newRoom(c)
+	if l.hosts, err = place(p, free); err != nil || point.Fullness == 0 {
+		return l, err
+	}
+	if l.filling, err = fill(p, point.Fullness, storm, free); err != nil {
+		err = fmt.Errorf("%s: a fullness of %d%% cannot be reached at %d nodes: %w", p.FullnessAt[point.Fullness], point.Fullness, point.Nodes, err)
+	}
+	return l, err
 }
 
 // Check finds whatever would make Build fail for any of p's cells, without making their objects.
 func Check(p *profile.Profile) error {
-	// Only placing can fail, and it depends on nothing but the cluster's size.
-	for _, nodes := range p.Sweep.Nodes {
-		if _, err := place(p, newRoom(newCluster(p.Cluster.Pools, nodes))); err != nil {
+	checked := map[sweep.Point]bool{}
+	for _, cell := range p.Cells() {
+		// Only placing can fail. It depends on the cluster's size and, with a fullness, on the storm.
+		point := sweep.Point{Nodes: cell.Nodes}
+		if cell.Fullness > 0 {
+			point.Fullness, point.Rate, point.Repeat = cell.Fullness, cell.Rate, cell.Repeat
+		}
+		if checked[point] {
+			continue
+		}
+		checked[point] = true
+		var storm *Storm
+		if point.Fullness > 0 {
+			storm, _ = newStorm(p, point)
+		}
+		if _, err := layOut(p, point, newCluster(p.Cluster.Pools, point.Nodes), storm); err != nil {
 			return err
 		}
 	}

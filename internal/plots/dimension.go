@@ -38,7 +38,7 @@ func sizes(planned []sweep.Point) dimension {
 	return d.over(planned)
 }
 
-// schedulers numbers the variants, each a scheduler with a configuration and a count of workers.
+// schedulers numbers the variants, each a scheduler with a configuration, a count of workers and its conditions.
 func schedulers(variants []sweep.Point) dimension {
 	d := dimension{
 		slug: "scheduler", noun: "scheduler",

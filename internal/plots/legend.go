@@ -1,6 +1,8 @@
 package plots
 
 import (
+	"strings"
+
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -31,8 +33,12 @@ func (l legend) draw(c draw.Canvas, topLeft vg.Point) {
 	list := func(entries []entry, style typeface) {
 		for _, e := range entries {
 			e.sample(c, vg.Point{X: x + sampleWidth/2, Y: y})
-			style.writeWithin(c, x+sampleWidth+8, y, legendWidth-sampleWidth-8, e.label)
-			y -= step
+			// A label of several facts has a row for each, so that none is cut off.
+			for _, row := range strings.SplitAfter(e.label, ", ") {
+				style.writeWithin(c, x+sampleWidth+8, y, legendWidth-sampleWidth-8, row)
+				y -= style.leading()
+			}
+			y -= step - style.leading()
 		}
 		y -= 6
 	}

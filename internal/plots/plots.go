@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,7 +23,7 @@ type Figure struct {
 	SVG, PNG        []byte
 }
 
-var figureFile = regexp.MustCompile(`^((throughput|p99)-by-(percentage|nodes|scheduler)|latency-by-percentile|timeline)(-.+)?\.(svg|png)$`)
+var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|latency-by-percentile|timeline)(-.+)?\.(svg|png)$`)
 
 // IsFigureFile reports whether Draw can produce a figure with this file name.
 func IsFigureFile(name string) bool { return figureFile.MatchString(name) }
@@ -62,6 +63,7 @@ func choose(run result.Run, settings []result.Setting) []slide {
 		variants:   distinct(run.Planned, sweep.Point.Variant),
 		fixedRates: where(rates, func(r sweep.Rate) bool { return r != sweep.Max }),
 	}
+	d.addConflicts()
 	for _, rate := range d.throughputRates() {
 		d.addSweeps(throughput(rate), rate, len(rates) > 1 && rate != sweep.Max)
 	}
@@ -98,7 +100,9 @@ func (d *deck) add(s slide, hasData bool) {
 }
 
 func (d *deck) addSweeps(m metric, rate sweep.Rate, nameRate bool) {
-	if len(d.variants) > 1 {
+	// Among many variants, the figures by workers show all and this one could not.
+	severalWorkers := slices.ContainsFunc(d.variants, func(p sweep.Point) bool { return p.Workers > 1 })
+	if len(d.variants) > 1 && (len(d.variants) <= mostColumns || !severalWorkers) {
 		d.add(sweepSlide(atRate(d.all, rate, nameRate).largest(), m, schedulers(d.variants), d.percentages))
 	}
 	for _, v := range d.perVariant(rate, nameRate) {
@@ -142,7 +146,15 @@ func (d *deck) perVariant(rate sweep.Rate, nameRate bool) []view {
 		if len(distinct(d.variants, func(p sweep.Point) int { return p.Workers })) > 1 {
 			suffix += fmt.Sprintf("-w%d", variant.Workers)
 		}
-		v := d.all.narrow(human.Scheduler(variant), suffix, func(s result.Setting) bool { return s.Variant() == variant })
+		if len(distinct(d.variants, sweep.Point.ConditionsSlug)) > 1 {
+			suffix += variant.ConditionsSlug()
+		}
+		// The conditions are a fact of their own, so that shortening a long name does not lose them.
+		who := sweep.Point{Scheduler: variant.Scheduler, Config: variant.Config, Workers: variant.Workers}
+		v := d.all.narrow(human.Scheduler(who), suffix, func(s result.Setting) bool { return s.Variant() == variant })
+		if conditions := variant.Conditions(); conditions != nil {
+			v.facts = append(v.facts, strings.Join(conditions, ", "))
+		}
 		views = append(views, atRate(v, rate, nameRate))
 	}
 	return views

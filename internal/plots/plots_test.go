@@ -51,7 +51,7 @@ func TestFiguresFollowThePlan(t *testing.T) {
 				"latency-by-percentile-r0.5 timeline-r0.5 latency-by-percentile-r20 timeline-r20"},
 		{resulttest.Sweep{Schedulers: []string{"b", "a"}, Nodes: two},
 			"throughput-by-scheduler throughput-by-nodes-b throughput-by-nodes-a timeline-b-rmax timeline-a-rmax"},
-		{resulttest.Sweep{Workers: []int{1, 4}}, "throughput-by-scheduler timeline-w1-rmax timeline-w4-rmax"},
+		{resulttest.Sweep{Workers: []int{1, 4}}, "conflicts-by-workers throughput-by-workers throughput-by-scheduler timeline-w1-rmax timeline-w4-rmax"},
 	} {
 		var names []string
 		for _, s := range slidesOf(t, test.axes.Run(), nil) {

@@ -14,6 +14,8 @@ type sweepChart struct {
 	metric    metric
 	x, across dimension
 	lines     []line
+	// hideSought leaves out the table under the axis.
+	hideSought bool
 }
 
 // line has a dot for each value of the chart's x.
@@ -34,24 +36,33 @@ type dot struct {
 
 // sweepSlide returns false if no setting in the view has the metric.
 func sweepSlide(v view, m metric, x, across dimension) (slide, bool) {
+	chart := newSweepChart(v, m, x, across)
+	title := m.title + " by " + x.noun
+	if !x.varies() {
+		title = m.title + " at " + across.label(across.values[0]) + across.unit
+	}
+	return chart.slide(v, title, slices.Concat(thinned(x, chart.x), thinned(across, chart.across)))
+}
+
+func newSweepChart(v view, m metric, x, across dimension) sweepChart {
 	chart := sweepChart{metric: m, x: x, across: across}
 	chart.x.values, chart.across.values = thin(x.values, mostColumns), thin(across.values, len(pens))
 	for i, value := range chart.across.values {
 		chart.lines = append(chart.lines, line{across.label(value), pens[i], chart.dotsAt(value, v.settings)})
 	}
 	chart.lines = where(chart.lines, func(l line) bool { return slices.ContainsFunc(l.dots, func(d dot) bool { return d.measured }) })
-	title := m.title + " by " + x.noun
-	if !x.varies() {
-		title = m.title + " at " + across.label(across.values[0]) + across.unit
-	}
+	return chart
+}
+
+func (c sweepChart) slide(v view, title string, notes []string) (s slide, hasData bool) {
 	return slide{
-		name:     v.fileName(m.slug + "-by-" + x.slug),
+		name:     v.fileName(c.metric.slug + "-by-" + c.x.slug),
 		title:    title,
 		subtitle: v.subtitle(),
-		notes:    slices.Concat(chart.notes(), thinned(x, chart.x), thinned(across, chart.across), v.leftOut()),
-		legend:   chart.legend(),
-		chart:    chart.draw,
-	}, len(chart.lines) > 0
+		notes:    slices.Concat(c.notes(), notes, v.leftOut()),
+		legend:   c.legend(),
+		chart:    c.draw,
+	}, len(c.lines) > 0
 }
 
 func (c sweepChart) dotsAt(value int, settings []result.Setting) []dot {

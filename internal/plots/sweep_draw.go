@@ -18,6 +18,9 @@ func (c sweepChart) draw(canvas draw.Canvas) {
 	places, caption := c.x.places()
 	slot := (canvas.Size().X - axisWidth) / vg.Length(len(places))
 	strip := c.stripType().leading()*vg.Length(len(c.lines)) + 12
+	if c.hideSought {
+		strip = 0
+	}
 	axes := panel{xLabel: caption, xTicks: c.xTicks(places, slot), yLabel: c.metric.axis, y: c.scale()}
 	inside := axes.draw(draw.Crop(canvas, 0, 0, strip, 0))
 
@@ -40,7 +43,9 @@ func (c sweepChart) draw(canvas draw.Canvas) {
 	for i, l := range c.lines {
 		c.drawDots(inside, l, c.columns(inside, places, i, step), step)
 	}
-	c.drawSought(canvas, inside, places, canvas.Min.Y+strip-8)
+	if !c.hideSought {
+		c.drawSought(canvas, inside, places, canvas.Min.Y+strip-8)
+	}
 }
 
 // joined is false if the dots stand alone, which leaves room for bars and labels.
@@ -82,7 +87,7 @@ func (c sweepChart) scale() scale {
 func (c sweepChart) xTicks(places []float64, slot vg.Length) []plot.Tick {
 	ticks := make([]plot.Tick, len(places))
 	for i, value := range c.x.values {
-		lines := strings.Split(strings.Replace(c.x.label(value), " (", "\n(", 1), "\n")
+		lines := strings.Split(strings.NewReplacer(" (", "\n(", ", ", ",\n").Replace(c.x.label(value)), "\n")
 		for j := range lines {
 			lines[j] = tickType.shorten(lines[j], slot-4)
 		}

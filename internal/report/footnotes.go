@@ -14,7 +14,7 @@ import (
 const mostListed = 3
 
 func footnotes(s result.Setting) []string {
-	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), unstartedNotes(s), waitingNotes(s), sampleNotes(s), faultNotes(s), hostNotes(s), warningNotes(s))
+	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), unstartedNotes(s), waitingNotes(s), sampleNotes(s), conflictNotes(s), faultNotes(s), hostNotes(s), warningNotes(s))
 }
 
 func invalidNotes(s result.Setting) []string {
@@ -137,9 +137,6 @@ func warningNotes(s result.Setting) []string {
 			note += ", which is where preemption does its work"
 		}
 		notes = append(notes, note+".")
-	}
-	if s.Conflicts > 0 {
-		notes = append(notes, "Refused as conflicts: "+human.Plural(s.Conflicts, "binding")+".")
 	}
 	return notes
 }

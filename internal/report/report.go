@@ -16,7 +16,7 @@ type summary struct {
 	Profile, Description, Context string
 	// Alerts qualify the whole run.
 	Alerts []string
-	// Results has a table per variant and rate.
+	// Results has a table per variant and rate, and one of conflicts if workers compete.
 	Results []table
 	// Footnotes are numbered from 1.
 	Footnotes []string
@@ -90,6 +90,9 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 			end = len(rest)
 		}
 		s.Results, rest = append(s.Results, resultsTable(rest[:end], s.cite)), rest[end:]
+	}
+	if t := conflictsTable(settings); len(t.Rows) > 0 {
+		s.Results = append(s.Results, t)
 	}
 	if len(settings) == 1 && len(settings[0].Valid) > 0 {
 		s.Details = details(f.Run, settings[0])

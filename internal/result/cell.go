@@ -19,10 +19,11 @@ type Cell struct {
 	// latency measures the backlog. It is always true at rate max.
 	Saturated bool `json:"saturated"`
 
+	// Violations is 0 in a valid cell, unless its point expects them.
 	Violations int `json:"violations"`
 	// Findings describes the first violations.
-	Findings  []string `json:"findings,omitempty"`
-	Conflicts int      `json:"conflicts"`
+	Findings []string `json:"findings,omitempty"`
+	Contention
 	// ClientQPS and ClientBurst are the scheduler's limits on its requests, if it had any.
 	ClientQPS   float32 `json:"clientQps,omitempty"`
 	ClientBurst int     `json:"clientBurst,omitempty"`

@@ -14,7 +14,7 @@ func (s *Setting) add(cell Cell) {
 	}
 	s.Valid = append(s.Valid, cell)
 	s.Saturated = s.Saturated || cell.Saturated
-	s.Conflicts += cell.Conflicts
+	s.Violations += cell.Violations
 	s.Preempted += cell.Preempted
 	s.Retries += cell.Retries
 	s.Rejected += cell.Rejected
@@ -64,7 +64,7 @@ func (s *Setting) summarize() {
 	if len(p99s) > 0 {
 		s.P99RangeMs = Range{slices.Min(p99s), slices.Max(p99s)}
 	}
-	s.NodesExamined = meanExamined(s.Valid)
+	s.NodesExamined, s.Contention = meanExamined(s.Valid), combineContention(s.Valid)
 	slices.SortStableFunc(s.Waiting, func(a, b Waiting) int { return cmp.Compare(b.Pods, a.Pods) })
 }
 

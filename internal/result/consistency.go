@@ -27,7 +27,7 @@ func (c Cell) checkFigures() error {
 		podsPerSecond = float64(c.Pods.Bound) / c.Seconds
 	}
 	switch pods := c.Pods; {
-	case c.Violations != 0:
+	case c.Violations != 0 && !c.ExpectsViolations():
 		return fmt.Errorf(`"valid" is true, but "violations" is %d`, c.Violations)
 	case pods.Offered != pods.Bound+pods.Unschedulable+pods.Pending+pods.Lost:
 		return fmt.Errorf(`"pods.offered" is %d, which is not the sum of the other counts`, pods.Offered)

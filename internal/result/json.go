@@ -67,6 +67,9 @@ func requireCellKeys(text []byte) error {
 		cell.requireIn("latencyMs", "p50", "p90", "p99", "p999", "max", "samples"))
 }
 
+// embedded drops the names of embedded structs, which are no part of a key.
+var embedded = strings.NewReplacer("Point.", "", "Race.", "", "Contention.", "")
+
 // locate rewords a decoding error around its line.
 func locate(text []byte, err error) error {
 	line := func(offset int64) int { return 1 + bytes.Count(text[:max(0, offset-1)], []byte("\n")) }
@@ -80,7 +83,7 @@ func locate(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("line %d: expected a JSON object, found %s", line(mismatch.Offset), mismatch.Value)
 		}
-		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), strings.TrimPrefix(strings.TrimPrefix(mismatch.Field, "Point."), "Race."), inWords(mismatch.Type), mismatch.Value)
+		return fmt.Errorf("line %d: %q must be %s, found %s", line(mismatch.Offset), embedded.Replace(mismatch.Field), inWords(mismatch.Type), mismatch.Value)
 	}
 	if date, ok := errors.AsType[*time.ParseError](err); ok {
 		return fmt.Errorf("line %d: %q is not a time such as 2026-03-04T05:06:07Z", line(int64(bytes.Index(text, []byte(date.Value)))), date.Value)

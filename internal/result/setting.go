@@ -23,12 +23,13 @@ type Setting struct {
 	// Saturated is true if any repeat was.
 	Saturated bool
 	// These are totals.
-	Pods      Pods
-	Waiting   []Waiting
-	Conflicts int
-	Preempted int
-	Retries   int
-	Rejected  int
+	Pods    Pods
+	Waiting []Waiting
+	Contention
+	Violations int
+	Preempted  int
+	Retries    int
+	Rejected   int
 	// PodsPerSecond is the median.
 	PodsPerSecond      float64
 	PodsPerSecondRange Range
@@ -62,12 +63,12 @@ func (s Setting) CycleMs() (mean float64, known bool) {
 }
 
 // CyclesLeftRoom says that at rate max, scheduling cycles filled under half of
-// the time, so something else set the rate. Failed attempts have no stamps,
+// the workers' time, so something else set the rate. Failed attempts have no stamps,
 // which is why it answers only where there were none.
 func (s Setting) CyclesLeftRoom() bool {
 	mean, known := s.CycleMs()
 	failures := s.Pods.Bound < s.Pods.Offered || s.Retries > 0
-	return known && s.Rate == sweep.Max && !failures && mean/1000*s.PodsPerSecond < 0.5
+	return known && s.Rate == sweep.Max && !failures && mean/1000*s.PodsPerSecond < 0.5*float64(max(1, s.Workers))
 }
 
 // SamplesNeeded is how many samples it takes before even the largest is 95%
@@ -76,7 +77,7 @@ func SamplesNeeded(percentile float64) int64 {
 	return int64(math.Ceil(math.Log(0.05) / math.Log(percentile/100)))
 }
 
-// Settings combines the repeats in f.Cells. The order is by scheduler and configuration as
+// Settings combines the repeats in f.Cells. The order is by scheduler, configuration and conditions as
 // planned, then workers, rate with max last, cluster size and percentage.
 func (f *Folder) Settings() ([]Setting, error) {
 	cells, planned := map[sweep.Point][]Cell{}, map[sweep.Point]int{}
@@ -110,12 +111,15 @@ func (f *Folder) comparePoints(a, b sweep.Point) int {
 	scheduler := func(p sweep.Point) int {
 		return slices.IndexFunc(f.Run.Planned, func(q sweep.Point) bool { return q.Scheduler == p.Scheduler && q.Config == p.Config })
 	}
+	conditions := func(p sweep.Point) int {
+		return slices.IndexFunc(f.Run.Planned, func(q sweep.Point) bool { return q.Race == p.Race && q.Fullness == p.Fullness })
+	}
 	rate := func(p sweep.Point) float64 {
 		if p.Rate == sweep.Max {
 			return math.Inf(1)
 		}
 		return float64(p.Rate)
 	}
-	return cmp.Or(cmp.Compare(scheduler(a), scheduler(b)), cmp.Compare(a.Workers, b.Workers),
+	return cmp.Or(cmp.Compare(scheduler(a), scheduler(b)), cmp.Compare(conditions(a), conditions(b)), cmp.Compare(a.Workers, b.Workers),
 		cmp.Compare(rate(a), rate(b)), cmp.Compare(a.Nodes, b.Nodes), cmp.Compare(a.Percentage, b.Percentage))
 }

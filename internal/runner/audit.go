@@ -10,11 +10,13 @@ import (
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/protofield"
+	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 // audit judges the cell by its history.
 func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	c.display.Phase("auditing")
+	c.cell.RelateConflicts(c.cell.Pods.Bound)
 	evidence, err := c.cluster.Evidence(ctx)
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
@@ -23,6 +25,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
 	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent)
 	evidence.Offered, evidence.CutShort = c.offers, cutShort
+	evidence.Checked = c.cell.Scheduler == sweep.Schedworker && !c.cell.Unchecked
 	evidence.Placed = func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) }
 	evidence.Unchecked = func(schedulerName string) audit.Unchecked {
 		if c.Server != nil {
@@ -46,7 +49,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	if (c.Profile.Scheduler.Events || c.kube != nil) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
-	if report.Violations > 0 {
+	if report.Violations > 0 && (!c.cell.ExpectsViolations() || !onlyRaces(report)) {
 		c.invalidate("the audit found %d violations", report.Violations)
 	}
 }

@@ -91,3 +91,6 @@ func Bytes(n uint64) string {
 func Share(fraction float64) string {
 	return Exact(math.Floor(fraction*1000+1e-9)/10) + "%"
 }
+
+// Ratio is a percentage that keeps the digits of a small one.
+func Ratio(fraction float64) string { return Figure(100*fraction) + "%" }

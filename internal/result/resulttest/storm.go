@@ -23,6 +23,8 @@ func Storm(point sweep.Point, bound, unschedulable int) Sample {
 		Pods:  result.Pods{Offered: bound + unschedulable, Bound: bound, Unschedulable: unschedulable},
 		Roles: []result.Role{{Name: "fakeapi", CPUSeconds: 0.25, PeakMemoryBytes: 500 << 20}, {Name: "etcd", CPUSeconds: 0.125, PeakMemoryBytes: 300 << 20}},
 	}
+	cell.SetConflicts(nil, false)
+	cell.RelateConflicts(bound)
 	if unschedulable > 0 {
 		cell.Waiting = []result.Waiting{{Workload: "web", Pods: unschedulable, Reason: "0/5000 nodes are available: 5000 Insufficient cpu."}}
 	}

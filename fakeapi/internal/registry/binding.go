@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/checker"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
+	"github.com/podstorm/podstorm/internal/apiext"
 )
 
 // Action is a subresource that takes a POST of another kind and answers with a Status.
@@ -34,7 +37,7 @@ var binding = Action{
 	Plural: "bindings",
 	New:    func() Object { return &corev1.Binding{} },
 	Do: func(ctx context.Context, r *Registry, body Object, dryRun bool) error {
-		refusals, err := r.Bind(ctx, []corev1.Binding{*body.(*corev1.Binding)}, dryRun)
+		refusals, err := r.Bind(ctx, []corev1.Binding{*body.(*corev1.Binding)}, nil, dryRun)
 		if err != nil {
 			return err
 		}
@@ -42,22 +45,44 @@ var binding = Action{
 	},
 }
 
-// Bind assigns pods to nodes in order, and returns why each was refused, or
-// nil. As in Kubernetes, it does not check that the node exists or has room.
-func (r *Registry) Bind(ctx context.Context, bindings []corev1.Binding, dryRun bool) ([]error, error) {
+// Bind assigns pods to nodes in order, and returns why each was refused, or nil.
+// Without a check, as in Kubernetes, the node need not exist or have room.
+func (r *Registry) Bind(ctx context.Context, bindings []corev1.Binding, check *apiext.Check, dryRun bool) ([]error, error) {
+	how := binder{registry: r, now: metav1.Now(), dryRun: dryRun}
+	if check != nil {
+		if err := checker.Validate(check); err != nil {
+			return nil, apierrors.NewBadRequest(err.Error())
+		}
+		how.worker = check.Worker
+	}
 	refusals := make([]error, len(bindings))
 	for i := range bindings {
 		refusals[i] = validateBinding(&bindings[i])
 	}
-	now := metav1.Now()
-	return refusals, r.write(ctx, func(tx store.Tx) error {
+	err := r.write(ctx, func(tx store.Tx) (err error) {
+		if how.round, err = r.checker.Begin(tx, check); err != nil {
+			return err
+		}
 		for i := range bindings {
 			if refusals[i] == nil {
-				refusals[i] = statusOf(r.bind(tx, &bindings[i], now, dryRun))
+				refusals[i] = statusOf(how.bind(tx, &bindings[i]))
 			}
 		}
 		return nil
 	})
+	if err == nil && !dryRun {
+		r.bindings.count(refusals, how.round.Checks())
+	}
+	return refusals, err
+}
+
+// binder is what the bindings of one request share.
+type binder struct {
+	registry *Registry
+	round    *checker.Round
+	worker   string
+	now      metav1.Time
+	dryRun   bool
 }
 
 var annotationsPath = field.NewPath("metadata", "annotations")
@@ -76,8 +101,9 @@ func validateBinding(b *corev1.Binding) error {
 	return nil
 }
 
-func (r *Registry) bind(tx store.Tx, b *corev1.Binding, now metav1.Time, dryRun bool) error {
-	ref, key := Ref{r.pods, b.Namespace, b.Name}, r.pods.key(b.Namespace, b.Name)
+func (how binder) bind(tx store.Tx, b *corev1.Binding) error {
+	ref := Ref{how.registry.pods, b.Namespace, b.Name}
+	key := ref.key()
 	stored := tx.Get(key)
 	if stored == nil {
 		return ref.notFound()
@@ -86,7 +112,7 @@ func (r *Registry) bind(tx store.Tx, b *corev1.Binding, now metav1.Time, dryRun 
 	if err := pod.Unmarshal(stored); err != nil {
 		return err
 	}
-	if err := checkBindable(ref, &pod, b); err != nil || dryRun {
+	if err := how.judge(ref, &pod, b); err != nil || how.dryRun {
 		return err
 	}
 	pod.Spec.NodeName = b.Target.Name
@@ -95,27 +121,44 @@ func (r *Registry) bind(tx store.Tx, b *corev1.Binding, now metav1.Time, dryRun 
 	} else {
 		maps.Copy(pod.Annotations, b.Annotations)
 	}
+	// The audit trusts this mark, so one that the pod came with must go.
+	if delete(pod.Annotations, apiext.CheckedAnnotation); how.round.Checks() {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, apiext.CheckedAnnotation, how.worker)
+	}
 	others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled })
-	others = append(others, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: now})
+	others = append(others, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: how.now})
 	pod.Status.Conditions = others
-	_, err := tx.Put(key, &pod, store.Slot{})
+	stored, err := tx.Put(key, &pod, store.Slot{})
+	if err == nil {
+		how.round.Bound(key, b.Target.Name, stored)
+	}
 	return err
 }
 
-func checkBindable(ref Ref, pod *corev1.Pod, b *corev1.Binding) error {
-	if err := checkPreconditions(ref, pod, metav1.Preconditions{UID: &b.UID, ResourceVersion: &b.ResourceVersion}); err != nil {
+func (how binder) judge(ref Ref, pod *corev1.Pod, b *corev1.Binding) error {
+	if cause, err := checkBindable(ref, pod, b); err != nil {
+		version, _ := strconv.ParseUint(pod.ResourceVersion, 10, 64) // the store wrote it
+		return &BindingConflict{err, cause, version}
+	}
+	refusal, err := how.round.Judge(pod, b.Target.Name)
+	if refusal == nil {
 		return err
 	}
-	var why error
+	why := fmt.Errorf("pod %s does not fit node %q: %s", pod.Name, b.Target.Name, refusal.Reason)
+	return &BindingConflict{bindingConflict(pod, why), refusal.Cause, refusal.Version}
+}
+
+func checkBindable(ref Ref, pod *corev1.Pod, b *corev1.Binding) (apiext.Cause, error) {
+	if err := checkPreconditions(ref, pod, metav1.Preconditions{UID: &b.UID, ResourceVersion: &b.ResourceVersion}); err != nil {
+		return apiext.CausePodChanged, err
+	}
 	switch {
 	case pod.DeletionTimestamp != nil:
-		why = fmt.Errorf("pod %s is being deleted, cannot be assigned to a host", pod.Name)
+		return apiext.CausePodChanged, bindingConflict(pod, fmt.Errorf("pod %s is being deleted, cannot be assigned to a host", pod.Name))
 	case pod.Spec.NodeName != "":
-		why = fmt.Errorf("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
+		return apiext.CauseAlreadyBound, bindingConflict(pod, fmt.Errorf("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName))
 	case len(pod.Spec.SchedulingGates) > 0:
-		why = fmt.Errorf("pod %s has non-empty .spec.schedulingGates", pod.Name)
-	default:
-		return nil
+		return apiext.CausePodChanged, bindingConflict(pod, fmt.Errorf("pod %s has non-empty .spec.schedulingGates", pod.Name))
 	}
-	return apierrors.NewConflict(corev1.Resource("pods/binding"), pod.Name, why)
+	return "", nil
 }

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/checker"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -32,6 +33,9 @@ type Registry struct {
 	pods      *Resource
 	budgets   *Resource
 	byType    map[reflect.Type]*Resource
+
+	checker  *checker.Checker
+	bindings bindingMetrics
 
 	priorityClasses classes[*schedulingv1.PriorityClass]
 	storageClasses  classes[*storagev1.StorageClass]
@@ -59,6 +63,7 @@ func New(ctx context.Context, s *store.Store, kubelets bool) (*Registry, error) 
 	}
 	r := &Registry{
 		store: s, kubelets: kubelets, resources: Resources, pods: pods, budgets: byType[reflect.TypeFor[*policyv1.PodDisruptionBudget]()], byType: byType,
+		checker: checker.New(s.Version()), bindings: newBindingMetrics(),
 		priorityClasses: classes[*schedulingv1.PriorityClass]{store: s, resource: byType[reflect.TypeFor[*schedulingv1.PriorityClass]()], isDefault: isGlobalDefault},
 		storageClasses:  classes[*storagev1.StorageClass]{store: s, resource: byType[reflect.TypeFor[*storagev1.StorageClass]()], isDefault: IsDefaultStorage},
 	}

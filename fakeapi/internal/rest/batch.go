@@ -2,6 +2,7 @@ package rest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -31,7 +32,7 @@ func (h *handler) bindBatch(c call) error {
 		bindings[i].ObjectMeta = metav1.ObjectMeta{Namespace: item.Namespace, Name: item.Name, UID: item.UID, Annotations: item.Annotations}
 		bindings[i].Target.Name = item.Node
 	}
-	return c.answerBatch(h.registry.Bind(c.Context(), bindings, c.dryRun))
+	return c.answerBatch(h.registry.Bind(c.Context(), bindings, batch.Check, c.dryRun))
 }
 
 func (h *handler) createEventBatch(c call) error {
@@ -65,9 +66,14 @@ func (c call) answerBatch(refusals []error, err error) error {
 	}
 	var result apiext.BatchResult
 	for i, refusal := range refusals {
-		if refusal != nil {
-			result.Refused = append(result.Refused, apiext.Refusal{Index: i, Status: statusOf(refusal)})
+		if refusal == nil {
+			continue
 		}
+		refused := apiext.Refusal{Index: i, Status: statusOf(refusal)}
+		if conflict, ok := errors.AsType[*registry.BindingConflict](refusal); ok {
+			refused.Cause, refused.Version = conflict.Cause, conflict.Version
+		}
+		result.Refused = append(result.Refused, refused)
 	}
 	writeJSON(c.w, http.StatusOK, result)
 	return nil

@@ -59,6 +59,7 @@ func servedGroups() []*servedGroup {
 		GroupVersion: schema.GroupVersion{Group: apiext.Group, Version: apiext.Version},
 		resources: []metav1.APIResource{
 			{Name: apiext.BatchResource, Kind: "BindingBatch", Verbs: metav1.Verbs{"create"}},
+			{Name: apiext.CheckedResource, Kind: "BindingBatch", Verbs: metav1.Verbs{}},
 			{Name: apiext.EventBatchResource, Kind: "EventBatch", Verbs: metav1.Verbs{"create"}},
 		},
 	}}

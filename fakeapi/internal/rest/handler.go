@@ -20,11 +20,13 @@ type handler struct {
 	registry *registry.Registry
 	token    string
 	mux      *http.ServeMux
+	metrics  metrics
 }
 
 // New returns the API of r, for those who bear token.
 func New(r *registry.Registry, token string) http.Handler {
 	h := &handler{registry: r, token: token, mux: http.NewServeMux()}
+	h.routeMetrics()
 	for _, resource := range registry.Resources {
 		h.routeResource(resource)
 	}
@@ -67,6 +69,9 @@ type verbs map[string]func(call) error
 
 func (h *handler) route(pattern string, resource *registry.Resource, methods verbs) {
 	h.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		if methods[r.Method] != nil {
+			h.metrics.requests.WithLabelValues(r.Method, pattern).Inc()
+		}
 		if err := methods.serve(w, r, resource); err != nil {
 			writeError(w, err)
 		}

@@ -19,6 +19,9 @@ type watchStream struct {
 }
 
 func (h *handler) watch(c call, q query) {
+	watchers := h.metrics.watchers.WithLabelValues(c.Resource.Plural)
+	watchers.Inc()
+	defer watchers.Dec()
 	ctx := c.Context()
 	if q.TimeoutSeconds != nil && *q.TimeoutSeconds > 0 {
 		var cancel context.CancelFunc

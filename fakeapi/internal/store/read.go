@@ -43,7 +43,9 @@ func (s *Store) tableFor(resource string) *table {
 	return t
 }
 
+// apply takes the changes of the oldest batch in the queue.
 func (s *Store) apply(changes []journal.Change) {
+	s.metrics.committed(s.queue[0])
 	s.view.Lock()
 	defer s.view.Unlock()
 	var touched []*table

@@ -41,7 +41,8 @@ type Options struct {
 type Store struct {
 	opts Options
 	// opened is the version that was loaded; no earlier event is known.
-	opened uint64
+	opened  uint64
+	metrics metrics
 
 	// mu orders the writers and guards everything down to view.
 	mu sync.Mutex
@@ -78,6 +79,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	}
 	s := &Store{
 		opts:     opts,
+		metrics:  newMetrics(),
 		queued:   map[keyspace.ObjectKey]queuedChange{},
 		tables:   map[string]*table{},
 		consumed: map[string]*slotSet{},

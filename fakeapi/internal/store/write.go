@@ -35,6 +35,7 @@ type batch struct {
 	bytes   int
 	storm   string
 	slots   []uint64
+	begun   time.Time
 	// due says that a writer will wait no longer for company.
 	due atomic.Bool
 	// sealed says that the batch is on its way to etcd.
@@ -192,7 +193,7 @@ func (s *Store) batchFor(key keyspace.ObjectKey, size int, slot Slot) *batch {
 			return b
 		}
 	}
-	b := &batch{done: make(chan struct{})}
+	b := &batch{begun: time.Now(), done: make(chan struct{})}
 	s.queue = append(s.queue, b)
 	return b
 }

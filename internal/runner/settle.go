@@ -16,7 +16,7 @@ import (
 // settle lets bound pods start, and gives unschedulable ones the time for another attempt, until nothing changes any more.
 func (c *cellRun) settle(ctx context.Context) error {
 	const quiet = time.Second
-	timeout := c.scenario.Storm.Timeout()
+	timeout, outage := c.scenario.Storm.Timeout(), c.longestOutage()
 	placedPodsEnd := slices.ContainsFunc(c.scenario.Placed, func(pod *corev1.Pod) bool {
 		return metav1.HasAnnotation(pod.ObjectMeta, apiext.LifetimeAnnotation)
 	})
@@ -26,7 +26,7 @@ func (c *cellRun) settle(ctx context.Context) error {
 			before, changed = tally, time.Now()
 		}
 		roomIsComing := tally.Mortal > 0 || placedPodsEnd
-		switch still := time.Since(changed); {
+		switch still := time.Since(changed) - outage; {
 		// A pod that has preempted others is in flight again.
 		case tally.InFlight() > 0:
 		case tally.Starting > 0 && still > timeout:

@@ -11,6 +11,7 @@ import (
 
 // alongside runs tasks until ctx ends. One that fails ends the cell.
 func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) error) (wait func()) {
+	ctx, recordRelists := c.bridgeRestarts(ctx)
 	var group sync.WaitGroup
 	for _, task := range tasks {
 		group.Go(func() {
@@ -21,7 +22,10 @@ func (c *cellRun) alongside(ctx context.Context, tasks ...func(context.Context) 
 			}
 		})
 	}
-	return group.Wait
+	return func() {
+		group.Wait()
+		recordRelists()
+	}
 }
 
 const (
@@ -34,7 +38,7 @@ const (
 
 // supervise shows progress, and fails if there is none or if this process was held up.
 func (c *cellRun) supervise(ctx context.Context) error {
-	timeout := c.scenario.Storm.Timeout()
+	timeout, outage := c.scenario.Storm.Timeout(), c.longestOutage()
 	ticker := time.NewTicker(lookInterval)
 	defer ticker.Stop()
 	lastLook, lastProgress, verdicts := time.Now(), time.Now(), 0
@@ -58,7 +62,7 @@ func (c *cellRun) supervise(ctx context.Context) error {
 			verdicts, lastProgress = decided, lastLook
 		}
 		c.display.Advance(verdicts)
-		if lastLook.Sub(lastProgress) > timeout {
+		if lastLook.Sub(lastProgress) > timeout+outage {
 			return c.withTrouble(c.stalled(tally, timeout))
 		}
 	}

@@ -1,0 +1,40 @@
+# One fault after another under a steady load. The report says how far the
+# backlog grew in each, and how long it took to recover. See docs/faults.md.
+name: faults
+description: A slow, a throttled and a silent API server, then a crash of each part, with the time to recover
+
+cluster:
+  pools:
+    - name: node
+      nodes: 500
+      resources: {cpu: 4, memory: 32Gi}
+
+templates:
+  web:
+    apiVersion: v1
+    kind: Pod
+    spec:
+      containers:
+        - name: pause
+          image: pause:3.10
+          resources:
+            requests: {cpu: 100m, memory: 500Mi}
+
+workloads:
+  - template: web
+
+load:
+  duration: 32s
+  warmup: 100
+
+sweep:
+  rate: 200 # low enough for kube-scheduler to catch up
+
+faults:
+  - {kind: latency, at: 2s, for: 2s, delay: 200ms, resources: [pods/binding]}
+  - {kind: throttle, at: 6s, for: 1s, qps: 20}
+  - {kind: stallWatches, at: 10s, for: 1s}
+  - {kind: dropWatches, at: 13s, for: 500ms}
+  - {kind: kill, role: scheduler, at: 17s, for: 500ms}
+  - {kind: freeze, role: etcd, at: 21s, for: 1s}
+  - {kind: kill, role: fakeapi, at: 24s, for: 500ms}

@@ -34,6 +34,8 @@ func (s *Scheduler) read(ctx context.Context, l letter) {
 		s.release(b, sent)
 	case refused:
 		s.fail(b, l.refusal)
+	case conflicted:
+		s.redo(b)
 	case evicted, notEvicted:
 		s.endEviction(l.eviction, l.news == evicted)
 	}
@@ -131,22 +133,30 @@ func (s *Scheduler) abandon(b *Binding) {
 	}
 }
 
-// fail abandons a binding, frees its room and queues its pod again.
-func (s *Scheduler) fail(b *Binding, r refusal) {
+// forget abandons a binding and frees its room. It reports whether the pod is to be queued again.
+func (s *Scheduler) forget(b *Binding) bool {
 	if b.phase == abandoned {
-		return
+		return false
 	}
 	othersSawIt := b.phase != deciding || b.wasNominee
 	s.abandon(b)
 	p := b.owner
 	if p.binding != b { // the pod has since been deleted, or seen bound
-		return
+		return false
 	}
 	p.binding = nil
 	if removal := s.vacate(b.assumed); othersSawIt {
 		s.raise(removal)
 	}
+	return !p.foreign
+}
 
+// fail forgets a binding and queues its pod again.
+func (s *Scheduler) fail(b *Binding, r refusal) {
+	if !s.forget(b) {
+		return
+	}
+	p := b.owner
 	if !r.status.rejects() {
 		s.retry(p, pluginError(r.point, r.plugin.name, r.status).Error())
 		return

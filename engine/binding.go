@@ -84,6 +84,7 @@ const (
 	prepared                  // and left for Output.Bind
 	boundByPlugin             // so Output.Bind is not needed
 	refused                   // by PreBind or Bind
+	conflicted                // with another scheduler's binding
 	evicted
 	notEvicted
 )

@@ -18,6 +18,8 @@ func (s *Scheduler) SetNode(node *corev1.Node) {
 	event := Event{Kind: NodeAdded, Node: node}
 	if _, event.OldNode = s.cluster.SetNode(node); event.OldNode != nil {
 		event.Kind = NodeUpdated
+	} else {
+		s.shard = nil
 	}
 	s.raise(event)
 }
@@ -25,6 +27,7 @@ func (s *Scheduler) SetNode(node *corev1.Node) {
 // DeleteNode removes a node, if it is known.
 func (s *Scheduler) DeleteNode(name string) {
 	if old := s.cluster.DeleteNode(name); old != nil {
+		s.shard = nil
 		s.raise(Event{Kind: NodeRemoved, OldNode: old})
 	}
 }
@@ -129,11 +132,11 @@ func (s *Scheduler) setPending(object *corev1.Pod, framework *Framework) {
 	pod := s.cluster.NewPod(object)
 	p := s.pending[pod.UID]
 	if p == nil {
-		p = &pendingPod{pod: pod, framework: framework}
+		p = &pendingPod{pod: pod, framework: framework, foreign: !s.owns(object)}
 		p.item.Value, p.item.Priority = p, pod.Priority
 		s.pending[pod.UID] = p
 		s.nominate(p, object.Status.NominatedNodeName)
-		if s.admit(p) {
+		if !p.foreign && s.admit(p) {
 			s.queue.Add(&p.item)
 		}
 		return
@@ -141,6 +144,7 @@ func (s *Scheduler) setPending(object *corev1.Pod, framework *Framework) {
 	old := p.pod.Object
 	p.pod = pod
 	s.nominate(p, p.nominated)
+	s.reassign(p)
 	switch {
 	case s.queue.Parked(&p.item) && edited(old, object):
 		if s.queue.Remove(&p.item); s.admit(p) {

@@ -12,8 +12,9 @@ import (
 // attempt is the scheduling cycle.
 func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time) {
 	p.attempts++
+	s.attempts++
 	f := p.framework
-	found := f.search(p.pod, p.nominated, s.start, f.sought)
+	found, bestOf := s.find(p, start)
 	if found.advance > 0 {
 		s.start = (s.start + found.advance) % len(s.cluster.Order())
 	}
@@ -25,7 +26,7 @@ func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time)
 		s.turnAway(p, found.scope)
 		return
 	}
-	node, err := s.choose(p, found.feasible)
+	node, err := s.choose(p, found.feasible, bestOf)
 	if err != nil {
 		s.retry(p, err.Error())
 		return
@@ -49,19 +50,25 @@ func (s *Scheduler) attempt(ctx context.Context, p *pendingPod, start time.Time)
 func (s *Scheduler) turnAway(p *pendingPod, searched scope) {
 	diagnosis := Diagnosis{Nominated: p.nominated, Random: s.random, framework: p.framework, pod: p.pod, scope: searched}
 	message, nomination := diagnosis.postFilter()
+	if s.share.Place > 0 && len(diagnosis.victims) > 0 { // two preemptors could evict for the same room
+		diagnosis.victims, nomination = nil, nil
+	}
 	s.park(p, diagnosis.rejectors(), message, nomination)
 	if len(diagnosis.victims) > 0 {
 		s.evict(p, diagnosis.victims)
 	}
 }
 
-func (s *Scheduler) choose(p *pendingPod, feasible []cluster.NodeID) (cluster.NodeID, error) {
+func (s *Scheduler) choose(p *pendingPod, feasible []cluster.NodeID, bestOf int) (cluster.NodeID, error) {
 	if len(feasible) == 1 {
 		return feasible[0], nil
 	}
 	totals, err := p.framework.score(p.pod, feasible, nil)
 	if err != nil {
 		return cluster.NoNode, err
+	}
+	if bestOf > 1 {
+		return feasible[pickAmongBest(totals, bestOf, s.random)], nil
 	}
 	return feasible[pickBest(totals, s.random)], nil
 }

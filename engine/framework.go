@@ -28,6 +28,7 @@ type Framework struct {
 	name       string
 	cluster    *cluster.Cluster
 	percentage int
+	within     []cluster.NodeID // if not nil, the nodes to search in place of all
 
 	preEnqueues hooks[PreEnqueuePlugin]
 	preFilters  hooks[PreFilterPlugin]

@@ -30,6 +30,11 @@ type Config struct {
 	// Random breaks ties between the best nodes.
 	Random *rand.Rand
 	Output Output
+	// Shards has a member of a team try its share of the nodes before the rest.
+	Shards bool
+	// BestOf above 1 picks a random one of the best so many nodes. With 0, a member
+	// of a team acts for a while after each conflict as if Shards were set.
+	BestOf int
 }
 
 // Output carries out a Scheduler's decisions. It is called from Step, and must not block.
@@ -65,6 +70,13 @@ type Scheduler struct {
 	frameworks map[string]*Framework
 	start      int // where the next search begins, whatever its profile
 
+	share     Share
+	shards    bool
+	bestOf    int
+	shard     []cluster.NodeID // nil until it is needed
+	waryUntil time.Time
+	attempts  int
+
 	queue   *queue.Queue[*pendingPod]
 	pending map[types.UID]*pendingPod  // ours, and not yet seen bound
 	bound   map[types.UID]*cluster.Pod // anyone's
@@ -86,6 +98,8 @@ type pendingPod struct {
 	attempts  int
 	nominated string // as the cluster has it
 	evicting  bool
+	foreign   bool // another member's to schedule, so in no line of the queue for long
+	conflicts int
 	rejectors pluginSet // of its last attempt, or the plugin that gates it
 }
 
@@ -102,6 +116,8 @@ func New(config Config) (*Scheduler, error) {
 		now:        config.Now,
 		random:     config.Random,
 		output:     config.Output,
+		shards:     config.Shards,
+		bestOf:     config.BestOf,
 		cluster:    cluster.New(),
 		frameworks: map[string]*Framework{},
 		queue:      queue.New[*pendingPod](initial, limit),
@@ -133,7 +149,7 @@ func (s *Scheduler) Step(ctx context.Context) bool {
 	}
 	s.expireWaits(now)
 	for item := s.queue.Pop(now); item != nil; item = s.queue.Pop(now) {
-		if p := item.Value; !p.evicting && s.admit(p) {
+		if p := item.Value; !p.evicting && !p.foreign && s.admit(p) {
 			s.attempt(ctx, p, now)
 			return true
 		}

@@ -81,6 +81,19 @@ func pickBest(totals []int64, random *rand.Rand) int {
 	return int(totals[random.IntN(ties)])
 }
 
+// pickAmongBest returns the index of a random one of the k highest totals. Equal totals are equally likely.
+func pickAmongBest(totals []int64, k int, random *rand.Rand) int {
+	ranked := slices.Clone(totals)
+	slices.Sort(ranked)
+	drawn := ranked[len(ranked)-1-random.IntN(min(k, len(ranked)))]
+	for i, total := range totals {
+		if total != drawn {
+			totals[i] = -1
+		}
+	}
+	return pickBest(totals, random)
+}
+
 func resized(buffer []int64, n int) []int64 { return slices.Grow(buffer[:0], n)[:n] }
 
 func pluginError(point, plugin string, status *Status) error {

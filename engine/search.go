@@ -76,6 +76,9 @@ func (f *Framework) search(pod *cluster.Pod, nominated string, start int, sought
 
 func (f *Framework) candidates(s *scope) []cluster.NodeID {
 	if s.narrowers == 0 {
+		if f.within != nil {
+			return f.within
+		}
 		return f.cluster.Order()
 	}
 	var nodes []cluster.NodeID

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 
@@ -27,6 +28,8 @@ type binder struct {
 	log      *slog.Logger
 	recorder *recorder
 	backlog  *backlog[assignment]
+	setbacks *backlog[setback]
+	crew
 }
 
 type assignment struct {
@@ -38,15 +41,16 @@ type assignment struct {
 // sender posts bindings. It returns an error for each, or one for the whole request.
 type sender func(context.Context, []assignment) ([]error, error)
 
-func newBinder(api *client, log *slog.Logger, recorder *recorder) *binder {
-	return &binder{api: api, log: log, recorder: recorder, backlog: newBacklog[assignment]()}
+func newBinder(api *client, log *slog.Logger, recorder *recorder, c crew) *binder {
+	return &binder{api: api, log: log, recorder: recorder, backlog: newBacklog[assignment](), setbacks: newBacklog[setback](), crew: c}
 }
 
 func (b *binder) start(ctx context.Context, tasks *sync.WaitGroup) {
 	senders, size, send := plainSenders, 1, b.api.postBinding
 	if b.api.batches {
-		senders, size, send = 1, apiext.MaxBatch, b.api.postBatch
+		senders, size, send = 1, apiext.MaxBatch, b.postBatch
 	}
+	tasks.Go(func() { b.setbacks.serve(ctx, apiext.MaxBatch, func(s []setback) { b.catchUp(ctx, s) }) })
 	for range senders {
 		tasks.Go(func() {
 			b.backlog.serve(ctx, size, func(batch []assignment) { b.deliver(ctx, send, batch) })
@@ -54,9 +58,22 @@ func (b *binder) start(ctx context.Context, tasks *sync.WaitGroup) {
 	}
 }
 
+func (b *binder) postBatch(ctx context.Context, batch []assignment) ([]error, error) {
+	if b.check != nil {
+		b.check.Since = b.view.firstList.Load()
+	}
+	return b.api.postBatch(ctx, batch, b.check)
+}
+
 // deliver repeats a request that gets no verdict, which holds back the later ones.
 func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
 	for delay := minPause; ; delay = min(2*delay, maxPause) {
+		if !b.api.checks && !b.view.standing.leads(ctx) { // nothing would stop it from overfilling the new leader's nodes
+			for _, a := range batch {
+				a.Conflict()
+			}
+			return
+		}
 		outcomes, err := send(ctx, batch)
 		if err == nil || isFinal(err) {
 			for i, a := range batch {
@@ -76,7 +93,7 @@ func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
 		for i := range batch {
 			batch[i].doubtful = true
 		}
-		if !pause(ctx, delay) {
+		if !pause(ctx, retryAfter(err, delay)) {
 			return
 		}
 	}
@@ -97,7 +114,12 @@ func (b *binder) settle(ctx context.Context, a assignment, err error) {
 		b.backlog.pushAfter(maxPause, assignment{a.Binding, true})
 		return
 	}
+	if conflict, ok := errors.AsType[*conflictError](err); ok {
+		b.refused(a, conflict)
+		return
+	}
 	if err == nil {
+		b.metrics.bindings.Inc()
 		b.recorder.record(scheduled(a.Binding))
 	}
 	a.Done(err)

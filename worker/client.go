@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	eventsv1client "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/rest"
@@ -37,9 +38,11 @@ type client struct {
 	// These have rate limits of their own, so that they never use up that of the bindings.
 	reports *corev1client.CoreV1Client
 	events  *eventsv1client.EventsV1Client
+	leases  *coordinationv1client.CoordinationV1Client
 
 	dialer       *connrotation.Dialer
 	batches      bool // the server binds in batches
+	checks       bool // and can check them
 	eventBatches bool
 }
 
@@ -58,10 +61,13 @@ func connect(ctx context.Context, base *rest.Config, settings schedconfig.Settin
 	core, coreErr := corev1client.NewForConfigAndClient(config, httpClient)
 	reports, reportsErr := corev1client.NewForConfigAndClient(config, httpClient)
 	events, eventsErr := eventsv1client.NewForConfigAndClient(config, httpClient)
-	if err := cmp.Or(coreErr, reportsErr, eventsErr); err != nil {
+	unlimited := rest.CopyConfig(config) // a late renewal would cost the worker its pods
+	unlimited.QPS, unlimited.RateLimiter = -1, nil
+	leases, leasesErr := coordinationv1client.NewForConfigAndClient(unlimited, httpClient)
+	if err := cmp.Or(coreErr, reportsErr, eventsErr, leasesErr); err != nil {
 		return nil, fmt.Errorf("client for API server %s: %w", base.Host, err)
 	}
-	c := &client{CoreV1Client: core, reports: reports, events: events, dialer: dialer}
+	c := &client{CoreV1Client: core, reports: reports, events: events, leases: leases, dialer: dialer}
 	if err := c.probe(ctx); err != nil {
 		c.close()
 		return nil, describeRefusal(base.Host, err)
@@ -105,9 +111,12 @@ func (g groupReader) Get() *rest.Request {
 
 func (c *client) probe(ctx context.Context) error {
 	var probes errgroup.Group
+	resources := []schema.GroupVersionResource{podResource}
 	for _, source := range sources() {
+		resources = append(resources, source.resourceID())
+	}
+	for _, resource := range resources {
 		probes.Go(func() error {
-			resource := source.resourceID()
 			request := groupReader{c, resource.GroupVersion()}.Get().Resource(resource.Resource).Param("limit", "1")
 			if err := request.Throttle(nil).Timeout(connectTimeout).Do(ctx).Error(); err != nil {
 				return fmt.Errorf("listing %s: %w", resource.Resource, err)
@@ -135,6 +144,7 @@ func (c *client) probe(ctx context.Context) error {
 		return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource })
 	}
 	c.batches, c.eventBatches = offers(apiext.BatchResource), offers(apiext.EventBatchResource)
+	c.checks = c.batches && offers(apiext.CheckedResource)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 
@@ -14,16 +15,19 @@ import (
 
 const evictionSenders = 64
 
+var errDeposed = errors.New("another worker preempts now")
+
 // evictor deletes the victims of preemptions.
 type evictor struct {
 	api      *client
 	log      *slog.Logger
 	recorder *recorder
 	backlog  *backlog[*engine.Eviction]
+	standing *standing
 }
 
-func newEvictor(api *client, log *slog.Logger, recorder *recorder) *evictor {
-	return &evictor{api: api, log: log, recorder: recorder, backlog: newBacklog[*engine.Eviction]()}
+func newEvictor(api *client, log *slog.Logger, recorder *recorder, s *standing) *evictor {
+	return &evictor{api: api, log: log, recorder: recorder, standing: s, backlog: newBacklog[*engine.Eviction]()}
 }
 
 func (v *evictor) start(ctx context.Context, tasks *sync.WaitGroup) {
@@ -37,6 +41,9 @@ func (v *evictor) start(ctx context.Context, tasks *sync.WaitGroup) {
 // carryOut stops at a victim that it cannot delete, since the others would die in vain.
 func (v *evictor) carryOut(ctx context.Context, e *engine.Eviction) error {
 	for _, victim := range e.Victims {
+		if !v.standing.leads(ctx) {
+			return errDeposed
+		}
 		err := persist(ctx, func(ctx context.Context) error { return unlessGone(v.evict(ctx, e, victim)) })
 		if err == nil {
 			continue

@@ -12,9 +12,9 @@ import (
 // has no core of its own. The runtime would preempt only after 10 ms.
 const yieldEvery = 64
 
-// awaitLists reports whether every kind was listed before ctx ended.
-func awaitLists(ctx context.Context, scheduler *engine.Scheduler, changes *feed) bool {
-	for changes.unlisted > 0 {
+// awaitStart reports whether every kind was listed, and the team complete, before ctx ended.
+func awaitStart(ctx context.Context, scheduler *engine.Scheduler, changes *feed, complete func() bool) bool {
+	for changes.unlisted > 0 || !complete() {
 		select {
 		case change := <-changes.changes:
 			change(scheduler)
@@ -27,14 +27,15 @@ func awaitLists(ctx context.Context, scheduler *engine.Scheduler, changes *feed)
 
 // schedule is the only goroutine that touches the scheduler. It alternates
 // between the changes that are waiting and one cycle, until ctx ends.
-func schedule(ctx context.Context, scheduler *engine.Scheduler, changes *feed) {
+func schedule(ctx context.Context, scheduler *engine.Scheduler, changes *feed, m *metrics) {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	for cycles := 1; ctx.Err() == nil; cycles++ {
 		for range len(changes.changes) {
 			(<-changes.changes)(scheduler)
 		}
-		if scheduler.Step(ctx) {
+		stepped := scheduler.Step(ctx)
+		if m.observe(scheduler.Load()); stepped {
 			if cycles%yieldEvery == 0 {
 				runtime.Gosched()
 			}

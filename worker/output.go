@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/apiext"
 )
 
 // output hands the scheduler's decisions to the goroutines that write them.
@@ -16,12 +17,19 @@ type output struct {
 	recorder *recorder
 }
 
-func newOutput(api *client, log *slog.Logger, events bool) output {
+// crew is what writing needs of a worker's life among others.
+type crew struct {
+	view    *podView
+	check   *apiext.Check // nil for none
+	metrics *metrics
+}
+
+func newOutput(api *client, log *slog.Logger, events bool, c crew) output {
 	var recorder *recorder
 	if events {
 		recorder = newRecorder(api, log)
 	}
-	return output{newBinder(api, log, recorder), newReporter(api, log), newEvictor(api, log, recorder), recorder}
+	return output{newBinder(api, log, recorder, c), newReporter(api, log), newEvictor(api, log, recorder, c.view.standing), recorder}
 }
 
 func (o output) start(ctx context.Context, tasks *sync.WaitGroup) {

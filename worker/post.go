@@ -34,12 +34,12 @@ func (c *client) postBinding(ctx context.Context, batch []assignment) ([]error, 
 	return []error{err}, nil
 }
 
-func (c *client) postBatch(ctx context.Context, batch []assignment) ([]error, error) {
+func (c *client) postBatch(ctx context.Context, batch []assignment, check *apiext.Check) ([]error, error) {
 	items := make([]apiext.Binding, len(batch))
 	for i, a := range batch {
 		items[i] = apiext.Binding{Namespace: a.Pod.Namespace, Name: a.Pod.Name, UID: a.Pod.UID, Node: a.Node, Annotations: stampsOf(a.Binding)}
 	}
-	body, err := json.Marshal(apiext.BindingBatch{Items: items})
+	body, err := json.Marshal(apiext.BindingBatch{Items: items, Check: check})
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,9 @@ func doBatch(ctx context.Context, request *rest.Request, size int) ([]error, err
 			return nil, fmt.Errorf("the answer to a batch of %d refuses item %d", size, refusal.Index)
 		}
 		outcomes[refusal.Index] = &apierrors.StatusError{ErrStatus: refusal.Status}
+		if refusal.Cause != "" {
+			outcomes[refusal.Index] = &conflictError{outcomes[refusal.Index], refusal.Cause, refusal.Version}
+		}
 	}
 	return outcomes, nil
 }

@@ -20,10 +20,16 @@ func persist(ctx context.Context, request func(context.Context) error) error {
 		limited, cancel := context.WithTimeout(ctx, requestTimeout)
 		err := request(limited)
 		cancel()
-		if err == nil || isFinal(err) || delay > maxPause || !pause(ctx, delay) {
+		if err == nil || isFinal(err) || delay > maxPause || !pause(ctx, retryAfter(err, delay)) {
 			return err
 		}
 	}
+}
+
+// retryAfter is delay, or longer if the server asked for that.
+func retryAfter(err error, delay time.Duration) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return max(delay, time.Duration(seconds)*time.Second)
 }
 
 // pause reports whether the time passed before ctx ended.

@@ -12,7 +12,7 @@ type Team struct {
 	// BestOf picks a random one of the best so many nodes. With 1 it is always the best. With 0 a
 	// lone worker picks the best, and workers in a team keep out of each other's way.
 	BestOf int `json:"bestOf,omitempty"`
-	// Staleness delays what the worker learns of pods that are bound.
+	// Staleness delays what the worker learns of bound and deleted pods.
 	Staleness time.Duration `json:"staleness,omitempty"`
 	// Unchecked binds without the server's check, so that racing workers can overfill a node.
 	Unchecked bool `json:"unchecked,omitempty"`

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
@@ -32,6 +31,13 @@ type feed struct {
 	unlisted int
 }
 
+func (f *feed) send(ctx context.Context, c change) {
+	select {
+	case f.changes <- c:
+	case <-ctx.Done():
+	}
+}
+
 // kind says how the objects of one resource reach the scheduler.
 type kind[T metav1.Object] struct {
 	resource schema.GroupVersionResource
@@ -51,17 +57,6 @@ var (
 		remove:   func(s *engine.Scheduler, node *corev1.Node) { s.DeleteNode(node.Name) },
 		replace:  (*engine.Scheduler).ReplaceNodes,
 		order:    func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) },
-	}
-	pods = kind[*corev1.Pod]{
-		resource: corev1.SchemeGroupVersion.WithResource("pods"),
-		example:  &corev1.Pod{},
-		set:      (*engine.Scheduler).SetPod,
-		remove:   func(s *engine.Scheduler, pod *corev1.Pod) { s.DeletePod(pod.UID) },
-		replace:  (*engine.Scheduler).ReplacePods,
-		order: func(a, b *corev1.Pod) int {
-			return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
-				cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-		},
 	}
 )
 
@@ -85,7 +80,7 @@ type source interface {
 }
 
 func sources() []source {
-	all := []source{nodes, pods}
+	all := []source{nodes}
 	for _, k := range apikinds.Supporting {
 		// Pods carry their priority, and a scheduler's role may not read the classes.
 		if !k.Holds(&schedulingv1.PriorityClass{}) {
@@ -97,40 +92,32 @@ func sources() []source {
 
 func (k kind[T]) resourceID() schema.GroupVersionResource { return k.resource }
 
-func watchCluster(ctx context.Context, api *client, tasks *sync.WaitGroup) *feed {
-	f := &feed{changes: make(chan change, feedCapacity)}
-	for _, source := range sources() {
-		source.follow(ctx, api, f, tasks)
-	}
-	return f
-}
-
 // follow lists and watches until ctx ends, resuming or listing again as needed.
 func (k kind[T]) follow(ctx context.Context, api *client, f *feed, tasks *sync.WaitGroup) {
 	f.unlisted++
+	tasks.Go(func() {
+		reflectInto(ctx, api, k.resource, metav1.NamespaceAll, "", k.example, &relay[T]{kind: k, send: func(c change) { f.send(ctx, c) }, feed: f})
+	})
+}
+
+// reflectInto keeps store up to date until ctx ends. Its backoff stays under a second, where client-go's reaches a minute.
+func reflectInto(ctx context.Context, api *client, resource schema.GroupVersionResource, namespace, labels string, example metav1.Object, store cache.ReflectorStore) {
 	log := klog.FromContext(ctx)
-	lister := cache.NewListWatchFromClient(groupReader{api, k.resource.GroupVersion()}, k.resource.Resource, metav1.NamespaceAll, fields.Everything())
-	reflector := cache.NewReflectorWithOptions(lister, k.example, &relay[T]{kind: k, feed: f, ended: ctx.Done()}, cache.ReflectorOptions{
-		Name:    k.resource.Resource,
+	narrow := func(o *metav1.ListOptions) { o.LabelSelector = labels }
+	lister := cache.NewFilteredListWatchFromClient(groupReader{api, resource.GroupVersion()}, resource.Resource, namespace, narrow)
+	cache.NewReflectorWithOptions(lister, example, store, cache.ReflectorOptions{
+		Name:    resource.Resource,
 		Logger:  &log,
 		Backoff: &wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 5, Cap: 500 * time.Millisecond, Jitter: 0.5},
-	})
-	tasks.Go(func() { reflector.RunWithContext(ctx) })
+	}).RunWithContext(ctx)
 }
 
 // relay is a Reflector's store that keeps nothing: the scheduler's cache is the only copy.
 type relay[T metav1.Object] struct {
 	kind   kind[T]
 	feed   *feed
-	ended  <-chan struct{}
+	send   func(change)
 	listed bool
-}
-
-func (r *relay[T]) send(c change) {
-	select {
-	case r.feed.changes <- c:
-	case <-r.ended:
-	}
 }
 
 func (r *relay[T]) Add(object any) error { return r.Update(object) }

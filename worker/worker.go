@@ -71,7 +71,13 @@ func Run(ctx context.Context, opts Options) error {
 	defer api.close()
 	volumes.api = api
 
-	out := newOutput(api, log, !opts.NoEvents)
+	counts, err := newMetrics(opts.Metrics)
+	if err != nil {
+		return err
+	}
+	seat, changes := seatOf(opts, settings, log), &feed{changes: make(chan change, feedCapacity)}
+	view := newPodView(newStanding(), changes, opts.Team.Staleness, log)
+	out := newOutput(api, log, !opts.NoEvents, crew{view, checkFor(api, opts.Team, seat.worker, settings), counts})
 	scheduler, err := newScheduler(opts, settings, out)
 	if err != nil {
 		return err
@@ -82,15 +88,32 @@ func Run(ctx context.Context, opts Options) error {
 	defer tasks.Wait()
 	defer scheduler.Wait()
 	defer cancel()
+	view.adopt(scheduler, standingBy)
+	view.standing.changed = func(r roster) {
+		log.Info("the team changed", "members", len(r.members), "leading", r.place == 0)
+		changes.send(ctx, func(s *engine.Scheduler) {
+			view.adopt(s, r)
+			counts.members.Store(int64(len(r.members)))
+		})
+	}
+	if err := seat.take(ctx, api, view.standing, &tasks); err != nil {
+		return unlessEnded(ctx, err)
+	}
 	out.start(ctx, &tasks)
-	changes := watchCluster(ctx, api, &tasks)
+	view.follow(ctx, api, &tasks)
+	for _, source := range sources() {
+		source.follow(ctx, api, changes, &tasks)
+	}
 
-	if awaitLists(ctx, scheduler, changes) {
-		log.Info("scheduling", "server", opts.REST.Host, "batches", api.batches)
+	complete := func() bool {
+		return !api.checks || view.roster.place >= 0 && len(view.roster.members) >= opts.Team.Size
+	}
+	if awaitStart(ctx, scheduler, changes, complete) {
+		log.Info("scheduling", "server", opts.REST.Host, "batches", api.batches, "worker", seat.worker)
 		if opts.Ready != nil {
 			opts.Ready()
 		}
-		schedule(ctx, scheduler, changes)
+		schedule(ctx, scheduler, changes, counts)
 	}
 	return nil
 }
@@ -112,5 +135,7 @@ func newScheduler(opts Options, settings schedconfig.Settings, out engine.Output
 		Now:            time.Now,
 		Random:         rand.New(rand.NewPCG(opts.Seed, 0)),
 		Output:         out,
+		Shards:         opts.Team.Shards,
+		BestOf:         opts.Team.BestOf,
 	})
 }

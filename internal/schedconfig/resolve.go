@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,12 +23,19 @@ type Settings struct {
 	Profiles                   []engine.Profile
 	InitialBackoff, MaxBackoff time.Duration
 	// QPS is zero when no limit is configured, and negative when it is lifted explicitly.
-	QPS   float32
-	Burst int
+	QPS      float32
+	Burst    int
+	Election Election
 	// Warnings name the settings that have no effect.
 	Warnings []string
 
 	unchecked map[string]Unchecked
+}
+
+// Election is what leaderElection says of a worker's Lease. Empty means the default.
+type Election struct {
+	Off             bool
+	Namespace, Name string
 }
 
 // Host is what the program that runs the engine adds to a configuration.
@@ -68,6 +74,7 @@ func resolve(config *configv1.KubeSchedulerConfiguration, host Host) *resolver {
 	r.profiles(config)
 	r.backoff(config)
 	r.client(config)
+	r.election(config)
 	r.ineffective(config)
 	if len(config.Extenders) > 0 {
 		r.refuse("extenders", "not supported; remove them")
@@ -131,16 +138,21 @@ func (r *resolver) client(config *configv1.KubeSchedulerConfiguration) {
 		"clientConnection.contentType", "the worker sends protobuf")
 }
 
+func (r *resolver) election(config *configv1.KubeSchedulerConfiguration) {
+	e := config.LeaderElection
+	r.Election = Election{Off: !valueOr(e.LeaderElect, true), Namespace: e.ResourceNamespace, Name: e.ResourceName}
+	timed := e.LeaseDuration.Duration != 0 || e.RenewDeadline.Duration != 0 || e.RetryPeriod.Duration != 0
+	r.warnIf(timed && !r.Election.Off, "leaderElection's timing", "a worker is replaced within 5 seconds")
+}
+
 func (r *resolver) ineffective(config *configv1.KubeSchedulerConfiguration) {
-	election := config.LeaderElection
 	if parallelism := valueOr(config.Parallelism, 1); parallelism < 1 {
 		r.refuse("parallelism", fmt.Sprintf("is %d; use a positive number", parallelism))
 	}
-	r.warnIf(!reflect.ValueOf(election).IsZero() && valueOr(election.LeaderElect, true), "leaderElection", "workers elect no leader")
 	r.warnIf(valueOr(config.Parallelism, 1) != 1, "parallelism", "nodes are searched in order, as with parallelism 1")
-	r.warnIf(config.DelayCacheUntilActive, "delayCacheUntilActive", "a worker is active from the start")
-	r.warnIf(valueOr(config.EnableProfiling, false), "enableProfiling", "the worker serves no profiles")
-	r.warnIf(valueOr(config.EnableContentionProfiling, false), "enableContentionProfiling", "the worker serves no profiles")
+	r.warnIf(config.DelayCacheUntilActive, "delayCacheUntilActive", "a worker on standby keeps its cache warm")
+	r.warnIf(valueOr(config.EnableProfiling, false), "enableProfiling", "use --pprof")
+	r.warnIf(valueOr(config.EnableContentionProfiling, false), "enableContentionProfiling", "the worker records no contention")
 }
 
 func valueOr[T any](pointer *T, fallback T) T {

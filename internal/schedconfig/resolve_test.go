@@ -54,7 +54,7 @@ var settingCases = []struct {
 	{"clientConnection: {kubeconfig: k}", warned, "clientConnection.kubeconfig"},
 	{"clientConnection: {contentType: application/json}", warned, "clientConnection.contentType"},
 	{"clientConnection: {acceptContentTypes: application/json}", warned, "clientConnection.acceptContentTypes"},
-	{"leaderElection: {leaderElect: true}", warned, "leaderElection"},
+	{"leaderElection: {leaseDuration: 15s}", warned, "leaderElection"},
 	{"parallelism: 16", warned, "parallelism"},
 	{"enableProfiling: true", warned, "enableProfiling"},
 	{"enableContentionProfiling: true", warned, "enableContentionProfiling"},

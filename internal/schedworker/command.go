@@ -3,6 +3,7 @@ package schedworker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
+	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 	"github.com/podstorm/podstorm/worker"
 )
@@ -19,6 +21,8 @@ import (
 func Command() *cobra.Command {
 	var accessFile, config string
 	var seed uint64
+	var team worker.Team
+	var observed observe.Settings
 	cmd := &cobra.Command{
 		Use:   "schedworker --kubeconfig FILE [--config FILE]",
 		Short: "Schedule the pending pods of a cluster until interrupted",
@@ -30,6 +34,15 @@ func Command() *cobra.Command {
 			if err != nil {
 				return cli.WithCode(cli.BadInput, err)
 			}
+			if team.BestOf < 0 || team.Staleness < 0 || team.Size < 0 {
+				return cli.WithCode(cli.BadInput, errors.New("--best-of, --staleness and --team-size cannot be negative: use 0 for the default"))
+			}
+			endpoint, err := observe.Start(observed)
+			if err != nil {
+				return err
+			}
+			defer endpoint.Close()
+			opts.Team, opts.Metrics, opts.Ready = team, endpoint.Registry, endpoint.Ready
 			if opts.Seed = seed; !cmd.Flags().Changed("seed") {
 				opts.Seed = rand.Uint64()
 			}
@@ -43,6 +56,12 @@ func Command() *cobra.Command {
 	cmd.Flags().StringVar(&accessFile, "kubeconfig", "", "kubeconfig `FILE` that locates the API server")
 	cmd.Flags().StringVar(&config, "config", "", "KubeSchedulerConfiguration `FILE`")
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "seed `N` for breaking ties between nodes (default random)")
+	cmd.Flags().BoolVar(&team.Shards, "shards", false, "try this worker's share of the nodes before the rest")
+	cmd.Flags().IntVar(&team.BestOf, "best-of", 0, "pick a random one of the best `K` nodes (default the best, and a shard after a conflict)")
+	cmd.Flags().DurationVar(&team.Staleness, "staleness", 0, "learn of bound and deleted pods this much later, to study conflicts")
+	cmd.Flags().BoolVar(&team.Unchecked, "unchecked", false, "bind without the server's check, so that workers can overfill a node")
+	cmd.Flags().IntVar(&team.Size, "team-size", 0, "wait until `N` workers have joined before scheduling")
+	observed.BindFlags(cmd.Flags())
 	cobra.CheckErr(cmd.MarkFlagRequired("kubeconfig"))
 	cmd.AddCommand(explainCommand())
 	return cmd

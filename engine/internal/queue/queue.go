@@ -65,6 +65,14 @@ func (q *Queue[T]) Add(item *Item[T]) {
 	q.active.add(item)
 }
 
+// Return takes back a popped item, which keeps its turn and serves no backoff.
+func (q *Queue[T]) Return(item *Item[T]) { q.active.add(item) }
+
+// Len counts the items in all lines.
+func (q *Queue[T]) Len() int {
+	return q.active.Len() + q.backoff.Len() + q.errored.Len() + q.parked.Len()
+}
+
 // Remove takes the item out of whichever line it is in, if any.
 func (q *Queue[T]) Remove(item *Item[T]) {
 	if item.line != nil {

@@ -44,6 +44,7 @@ type Offer struct {
 // Check judges the evidence. It fails only if that cannot be read.
 func Check(evidence Evidence) (Report, error) {
 	r := newReplay(evidence.Unchecked)
+	r.heedsMarks = evidence.Checked
 	for change, err := range evidence.History {
 		if err != nil {
 			return Report{}, fmt.Errorf("read the history: %w", err)

@@ -20,6 +20,8 @@ type census struct {
 	residents map[string]*residents
 	// loose are the times in which a pod that may count could be in any domain.
 	loose spans
+	// roving are those of them in which it was bound, to a node that changed its domain.
+	roving spans
 
 	// moves are the arrivals and departures still to be applied to levels, oldest first.
 	moves []move
@@ -61,6 +63,7 @@ func (c *census) add(p *pod, match certainty, member bool) {
 	gone, place := max(p.arrived, min(p.terminating, p.left)), c.places[p.node]
 	if len(place.domains) > 1 {
 		c.loose.add(p.created, gone)
+		c.roving.add(p.arrived, gone)
 		return
 	}
 	c.loose.add(p.created, p.arrived)
@@ -82,12 +85,15 @@ func (c *census) add(p *pod, match certainty, member bool) {
 	}
 }
 
-// objectionTo takes the members oldest first. Of p and the members that reached its
+// objectionTo takes the members as their windows begin. Of p and the members that reached its
 // domain while it was pending, one was decided last, and counted the rest.
 func (c *census) objectionTo(p *pod) string {
 	w, domain := p.window(), c.domainOfMember(p)
 	for ; len(c.moves) > 0 && c.moves[0].version <= w.from; c.moves = c.moves[1:] {
 		c.shift(c.moves[0].domain, c.moves[0].change)
+	}
+	if p.checked {
+		return c.objection(domain, w, c.roving.touching(w))
 	}
 	r := entry(c.residents, domain)
 	rivals := max(0, r.members.within(w)-r.departures.within(w))

@@ -38,6 +38,8 @@ type naive struct {
 	*history
 	random  *rand.Rand
 	ignores kind
+	// joined says that there are other workers, so that bindings are checked.
+	joined bool
 	// labels has the nodes that exist.
 	labels map[string]map[string]string
 	// Each task is in one of these. A deleted one stays assumed until its binding fails.
@@ -179,6 +181,8 @@ func (s *naive) settle(fail bool) {
 	case t == nil || s.stored[s.keyOf(t.name)] == nil:
 	case fail:
 		s.waiting = append(s.waiting, t)
+	case s.joined:
+		s.submit(t, t.node)
 	default:
 		s.bind(t.name, t.node)
 		s.bound = append(s.bound, t)

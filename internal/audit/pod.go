@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/protofield"
@@ -13,10 +14,11 @@ import (
 const boundTwice kind = "bound twice"
 
 var (
-	specField     = protofield.In[corev1.Pod]("spec")
-	phaseField    = protofield.In[corev1.Pod]("status.phase")
-	deletionField = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
-	nodeNameField = protofield.In[corev1.PodSpec]("nodeName")
+	specField        = protofield.In[corev1.Pod]("spec")
+	phaseField       = protofield.In[corev1.Pod]("status.phase")
+	deletionField    = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
+	annotationsField = protofield.In[corev1.Pod]("metadata.annotations")
+	nodeNameField    = protofield.In[corev1.PodSpec]("nodeName")
 )
 
 type pod struct {
@@ -35,14 +37,21 @@ type pod struct {
 
 	// direct says that the pod skipped the scheduler: nobody answers for where it is.
 	direct bool
+	// checked says that the server judged its binding at the commit, and so assumed no pending pod anywhere.
+	checked bool
 	// retolerated says that it gained tolerations while it was pending.
 	retolerated                 bool
 	offered, accused, preempted bool
 }
 
 // window is when the pod's binding was decided. Every rule takes its leniency
-// from here: a window of no length would judge the binding in commit order.
-func (p *pod) window() window { return window{p.created, p.arrived} }
+// from here: that of a checked binding holds no other change.
+func (p *pod) window() window {
+	if p.checked {
+		return window{p.arrived - 1, p.arrived}
+	}
+	return window{p.created, p.arrived}
+}
 
 func (p *pod) takesRoom() bool { return p.arrived != never && p.left == never }
 
@@ -86,6 +95,9 @@ func (r *replay) applyToPod(change journal.Change) error {
 	case change.Op == journal.Deleted || finished(change.Object):
 		p.leave(change.Version)
 	case to != nil && p.arrived == never && p.left == never:
+		if r.heedsMarks && !p.direct {
+			_, p.checked = annotationsField.Lookup(change.Object, apiext.CheckedAnnotation)
+		}
 		r.arrive(p, change.Version)
 	}
 	return nil

@@ -109,13 +109,16 @@ func (c *company) add(p *pod, match certainty, follows bool) {
 // allows says whether p, which matches its own affinity as self says, can have been placed in the domain.
 func (c *company) allows(p *pod, self certainty, domain *domainCompany) bool {
 	w := p.window()
-	others := c.assumable.touching(w) + domain.possible.touching(w)
+	bound, assumed := domain.possible.touching(w), c.assumable.touching(w)
 	if self != surelyNot {
 		// The pod itself is in both counts.
-		others -= 2
+		bound, assumed = bound-1, assumed-1
 	}
 	mayBeFirst := self != surelyNot && c.certain.covering(w) <= 0
-	return (others > 0 || mayBeFirst) && !c.split(p, self, domain)
+	if p.checked {
+		return bound > 0 || mayBeFirst
+	}
+	return (bound+assumed > 0 || mayBeFirst) && !c.split(p, self, domain)
 }
 
 // split holds however many pods are pending. Pods that only follow each other all

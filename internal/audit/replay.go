@@ -25,6 +25,8 @@ type replay struct {
 	version uint64
 	// incomplete says that changes are missing, any of which might excuse a binding.
 	incomplete bool
+	// heedsMarks says that a binding with fakeapi's mark is judged in commit order.
+	heedsMarks bool
 
 	// digests has a hash of each object that exists.
 	digests map[keyspace.ObjectKey]uint64

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -114,6 +115,7 @@ func (h *hindsight) judgeSpread(s *spread, carriers []*pod) {
 	if len(members) == 0 {
 		return
 	}
+	slices.SortStableFunc(members, func(a, b *pod) int { return cmp.Compare(a.window().from, b.window().from) })
 	c := newCensus(s, l, members, h.matching(s.query))
 	clean := true
 	for _, p := range members {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/apiserver"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
@@ -41,6 +42,7 @@ func TestTheCommandSaysWhyItCannotStart(t *testing.T) {
 		{"--nats", "nats://me:secret@" + closed, cli.Failed, "NATS at nats://" + closed},
 		{"--etcd", closed, cli.Failed, "etcd at " + closed + " did not answer"},
 		{"--etcd", "http://me:secret@" + closed, cli.Failed, "cannot hold credentials"},
+		{"--metrics-listen", "9090", cli.BadInput, "--metrics-listen"},
 		{"--listen", "8080", cli.BadInput, "--listen"},
 		{"--kubeconfig-out", notes, cli.BadInput, "left alone"},
 	} {
@@ -70,6 +72,15 @@ func serve(t *testing.T, dir string, args ...string) (stop func()) {
 		if code := <-ended; code != cli.OK {
 			t.Errorf("the command ended with %d", code)
 		}
+	}
+}
+
+func TestTheCommandServesItsHealthAndMetrics(t *testing.T) {
+	t.Parallel()
+	address := closedPort(t)
+	defer serve(t, t.TempDir(), "--metrics-listen", address)()
+	for _, path := range []string{"/readyz", "/metrics"} {
+		check(t, observe.Probe(t.Context(), "http://"+address+path))
 	}
 }
 

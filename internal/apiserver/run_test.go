@@ -76,7 +76,7 @@ func TestAStormIsCreatedWatchedAndBound(t *testing.T) {
 	defer nats.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	client, ended := run(ctx, t, apiserver.Config{Options: fakeapi.Options{Etcd: startEtcd(t)}, NATS: nats.URL(), Stream: "test"})
+	client, ended := run(ctx, t, apiserver.Config{Options: fakeapi.Options{Etcd: startEtcd(t)}, Bus: bus.Access{URL: nats.URL()}, Stream: "test"})
 	watcher, err := client.Pods("").Watch(ctx, metav1.ListOptions{})
 	check(t, err)
 	defer watcher.Stop()

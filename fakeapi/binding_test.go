@@ -78,8 +78,12 @@ func TestOneOfRacingBindingsWins(t *testing.T) {
 	}
 }
 
-func (c cluster) bindBatch(t testing.TB, items []apiext.Binding) (result apiext.BatchResult, err error) {
-	body, err := json.Marshal(apiext.BindingBatch{Items: items})
+func (c cluster) bindBatch(t testing.TB, items []apiext.Binding) (apiext.BatchResult, error) {
+	return c.postBatch(t, apiext.BindingBatch{Items: items})
+}
+
+func (c cluster) postBatch(t testing.TB, batch apiext.BindingBatch) (result apiext.BatchResult, err error) {
+	body, err := json.Marshal(batch)
 	check(t, err)
 	answer := c.core.RESTClient().Post().AbsPath(apiext.BatchPath).SetHeader("Content-Type", "application/json").Body(body).Do(t.Context())
 	if body, err = answer.Raw(); err != nil {
@@ -131,7 +135,7 @@ func TestDiscoveryAdvertisesBindings(t *testing.T) {
 			served = append(served, list.GroupVersion+" "+resource.Name)
 		}
 	}
-	for _, want := range []string{"v1 pods", "v1 pods/binding", "v1 bindings", "v1 pods/eviction", "apps/v1 deployments/scale", "v1 nodes/status", "podstorm.io/v1 bindingbatches"} {
+	for _, want := range []string{"v1 pods", "v1 pods/binding", "v1 bindings", "v1 pods/eviction", "apps/v1 deployments/scale", "v1 nodes/status", "podstorm.io/v1 bindingbatches", "podstorm.io/v1 bindingbatches/checked"} {
 		if !slices.Contains(served, want) {
 			t.Errorf("%q is not among %q", want, served)
 		}

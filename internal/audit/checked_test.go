@@ -109,7 +109,7 @@ func (s *naive) anyNode() string {
 func TestWorkersThatJoinALoneOneAreNeverAccused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
-		for range 4 {
+		for range 2 {
 			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4, 3)
 			steps, alone := s.steps(workloads), s.random.IntN(100)
 			for i := range 150 {

@@ -79,7 +79,8 @@ func (d *deck) addConflicts() {
 		rivals := distinct(where(planned, func(p sweep.Point) bool { return p.Rate == rate }), rival)
 		common, labels := tellApart(rivals)
 		for first := 0; first < len(rivals); first += mostRivals {
-			v := atRate(d.all, rate, len(rates) > 1).narrow(common, "", func(result.Setting) bool { return true })
+			v := atRate(d.all, rate, len(rates) > 1)
+			v.facts = append(v.facts, common...)
 			if first > 0 {
 				v.suffix += fmt.Sprintf("-%d", first/mostRivals+1)
 			}
@@ -102,7 +103,7 @@ func (d *deck) addConflicts() {
 }
 
 // tellApart returns what the settings have in common, and for each what is left to say of it.
-func tellApart(rivals []sweep.Point) (common string, labels []string) {
+func tellApart(rivals []sweep.Point) (common, labels []string) {
 	facts := make([][]string, len(rivals))
 	for i, p := range rivals {
 		facts[i] = append([]string{human.Clean(strings.TrimSpace(p.Scheduler + " " + p.Config)), human.Plural(p.Nodes, "node")}, p.Conditions()...)
@@ -116,7 +117,7 @@ func tellApart(rivals []sweep.Point) (common string, labels []string) {
 	for _, own := range facts {
 		labels = append(labels, cmp.Or(strings.Join(where(own, func(fact string) bool { return !shared(fact) }), ", "), "defaults"))
 	}
-	return strings.Join(where(facts[0], shared), ", "), labels
+	return where(facts[0], shared), labels
 }
 
 // causesSlide has a bar for each cause and setting of the view.

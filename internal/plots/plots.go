@@ -127,9 +127,16 @@ func (d *deck) addPercentiles(v view) {
 
 // addTimeline takes the largest cluster at the default percentage, or else at the lowest.
 func (d *deck) addTimeline(v view) {
-	if settings := v.largest().measured(); len(settings) > 0 {
+	if settings := v.largest().measured(); len(settings) > 0 && !d.outnumbered(settings[0].Variant()) {
 		d.add(timelineSlide(v, settings[0]))
 	}
+}
+
+// outnumbered says that there are too many variants for a timeline each, and this one also ran with more workers.
+func (d *deck) outnumbered(variant sweep.Point) bool {
+	return len(d.variants) > mostColumns && slices.ContainsFunc(d.variants, func(other sweep.Point) bool {
+		return rival(other) == rival(variant) && other.Workers > variant.Workers
+	})
 }
 
 // perVariant returns a view for each variant.

@@ -43,11 +43,11 @@ func (c *cellRun) serverChecks(ctx context.Context) bool {
 	}
 	checks := slices.ContainsFunc(offered.APIResources, func(r metav1.APIResource) bool { return r.Name == apiext.CheckedResource })
 	switch {
-	case checks || c.cell.Workers == 1 || c.cell.Unchecked:
+	case checks || c.cell.Workers == 1:
 	case err != nil && !apierrors.IsNotFound(err):
 		c.invalidate("it is unknown whether this API server checks bindings, and so whether all workers worked: %v", err)
 	default:
-		c.invalidate("this API server does not check bindings, so all but one of the %d workers stood by: use --workers 1, or --check off to let them race", c.cell.Workers)
+		c.invalidate("this API server does not check bindings, so all but one of the %d workers stood by: use --workers 1", c.cell.Workers)
 	}
 	return checks
 }

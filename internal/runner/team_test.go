@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 // runRace fills a cluster with eight workers.
@@ -68,6 +70,17 @@ func TestWithTheCheckOffAPodThatNobodyOfferedStillInvalidates(t *testing.T) {
 		must(t, err)
 	})
 	wantInvalid(t, cell, "violations")
+}
+
+func TestStandbyWorkersDoNotPassForWorkingOnes(t *testing.T) {
+	overrides := smallBasic(sweep.Schedworker)
+	overrides.Workers, overrides.Fullness = []int{1, 2}, []int{20}
+	folder, err := runAgainst(t, realstack.StartStock(t).Kubeconfig, "basic", overrides, nil)
+	must(t, err)
+	if alone := folder.Cells[0]; !alone.Valid || alone.Conflicts != nil {
+		t.Errorf("invalid because %q; %+v, want no count of conflicts", alone.InvalidBecause, alone.Contention)
+	}
+	wantInvalid(t, folder.Cells[1], "stood by")
 }
 
 func TestRefusalsAreCountedSinceTheFirstReadingOrARestart(t *testing.T) {

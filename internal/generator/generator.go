@@ -28,32 +28,28 @@ type Generator struct {
 }
 
 // Play offers the slots from first up to end, and returns when each has a verdict.
-func (g *Generator) Play(ctx context.Context, first, end int) error {
-	offer := g.offerOnSchedule
+func (g *Generator) Play(ctx context.Context, first, end int) (err error) {
 	if g.Rate == sweep.Max {
-		offer = g.offerAsTaken
+		err = g.offerAsTaken(ctx, first, end, g.send)
+	} else {
+		err = g.offerOnSchedule(ctx, first, end)
 	}
-	if err := offer(ctx, first, end); err != nil {
+	if err != nil {
 		return err
 	}
-	_, err := g.awaitRoom(ctx, 0)
+	_, err = g.awaitRoom(ctx, 0)
 	return err
 }
 
 // offerOnSchedule is open loop: it never looks at how the cluster is doing,
 // and a pod that it sends late keeps its intended time.
 func (g *Generator) offerOnSchedule(ctx context.Context, next, end int) error {
-	// A generator that is behind still reports its lag step by step.
-	const longestStep = 1000
 	start := g.Ledger.Now()
 	intended := func(slot int) time.Duration { return start + g.Storm.At(slot) }
 	for next < end {
-		if err := sleep(ctx, intended(next)-g.Ledger.Now()); err != nil {
+		due, err := awaitDue(ctx, g.Ledger.Now, intended, next, end)
+		if err != nil {
 			return err
-		}
-		due, now := next, g.Ledger.Now()
-		for due < min(end, next+longestStep) && intended(due) <= now {
-			due++
 		}
 		if err := g.send(next, due, intended); err != nil {
 			return err
@@ -63,9 +59,26 @@ func (g *Generator) offerOnSchedule(ctx context.Context, next, end int) error {
 	return nil
 }
 
+// awaitDue sleeps until the slot next is due, and returns the end of those that are by then.
+func awaitDue(ctx context.Context, clock func() time.Duration, intended func(slot int) time.Duration, next, end int) (due int, err error) {
+	// A generator that is behind still reports its lag step by step.
+	const longestStep = 1000
+	// An aligned clock is corrected as it goes, so it is read again during a long wait.
+	for wait := intended(next) - clock(); wait > 0; wait = intended(next) - clock() {
+		if err := sleep(ctx, min(wait, time.Second)); err != nil {
+			return next, err
+		}
+	}
+	due = next + 1
+	for now := clock(); due < min(end, next+longestStep) && intended(due) <= now; {
+		due++
+	}
+	return due, context.Cause(ctx)
+}
+
 // offerAsTaken keeps the backlog full. It refills in steps of an eighth, since
 // a message per freed place would cost the bus more than it gains.
-func (g *Generator) offerAsTaken(ctx context.Context, next, end int) error {
+func (g *Generator) offerAsTaken(ctx context.Context, next, end int, send func(first, end int, intended func(int) time.Duration) error) error {
 	backlog := g.Storm.Backlog()
 	step := max(1, backlog/8)
 	for next < end {
@@ -74,7 +87,7 @@ func (g *Generator) offerAsTaken(ctx context.Context, next, end int) error {
 			return err
 		}
 		due, now := min(end, next+backlog-inFlight), g.Ledger.Now()
-		if err := g.send(next, due, func(int) time.Duration { return now }); err != nil {
+		if err := send(next, due, func(int) time.Duration { return now }); err != nil {
 			return err
 		}
 		next = due

@@ -6,12 +6,14 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/runner"
@@ -31,8 +33,13 @@ func runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	overrides := bindOverrides(flags)
 	flags.StringVar(&opts.Out, "out", "", "new or empty `folder` for the result (default: a new one under results/)")
-	flags.StringSliceVar(&opts.Services.Etcd, "etcd", nil, "`endpoints` of a running etcd (default: a new one for each cell)")
-	flags.StringVar(&opts.Services.NATS, "nats", "", "`URL` of a running NATS with JetStream (default: a new one for each cell)")
+	opts.Services.Etcd.BindFlags(flags)
+	opts.Services.NATS.BindFlags(flags)
+	agents := flags.StringSlice("agents", nil, "`roles` that run on agents, out of generator,scheduler,fakeapi (default: none)")
+	flags.DurationVar(&opts.Agents.Wait, "agent-wait", 2*time.Minute, "`time` that agents get to join")
+	opts.API.BindFlags(flags)
+	var metrics observe.Settings
+	metrics.BindFlags(flags)
 	hold := flags.Bool("hold", false, "keep the last cell's cluster and scheduler running for kubectl, until Ctrl-C")
 	target := bindTarget(cmd)
 
@@ -43,8 +50,21 @@ func runCommand() *cobra.Command {
 		for _, warning := range warnings(opts.Profile) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s\n", warning)
 		}
+		for _, text := range *agents {
+			role, err := parseRole("--agents", strings.TrimSpace(text))
+			if err != nil {
+				return cli.WithCode(cli.BadInput, err)
+			}
+			opts.Agents.Roles = append(opts.Agents.Roles, role)
+		}
+		observer, err := observe.Start(metrics)
+		if err != nil {
+			return err
+		}
+		defer observer.Close()
+		observer.Ready()
 		if target.typed {
-			if len(opts.Services.Etcd) > 0 || opts.Services.NATS != "" {
+			if len(opts.Services.Etcd.Endpoints) > 0 || opts.Services.NATS.URL != "" {
 				return cli.WithCode(cli.BadInput, errors.New("--kubeconfig names a server that has its own storage: leave out --etcd and --nats, and their variables"))
 			}
 			if *hold {

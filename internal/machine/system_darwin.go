@@ -18,3 +18,12 @@ func filesystemType(dir string) string {
 	}
 	return unix.ByteSliceToString(stats.Fstypename[:])
 }
+
+// WatchThrottling finds nothing: macOS has no CPU quotas.
+func WatchThrottling() func() *result.Throttling { return func() *result.Throttling { return nil } }
+
+// Boot is the same for all processes under one running kernel, or empty if unknown.
+func Boot() string {
+	id, _ := unix.Sysctl("kern.bootsessionuuid")
+	return id
+}

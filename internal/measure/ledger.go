@@ -53,11 +53,14 @@ type Ledger struct {
 	started       time.Time
 	changed       chan struct{}
 	followsStarts bool
+	clocks        Clocks
 
 	mu     sync.Mutex
 	traces []trace
-	counts [states]int
-	lives  [lives]int
+	// planned is the end of the slots that other processes may publish.
+	planned int
+	counts  [states]int
+	lives   [lives]int
 }
 
 // NewLedger starts the clock.
@@ -79,6 +82,34 @@ func (l *Ledger) Offer(first, end int, intended func(slot int) time.Duration) {
 		l.traces[slot].intended = intended(slot)
 		l.move(slot, sent)
 	}
+}
+
+// Plan records when slots are meant to arrive that other processes publish. From now on they may be seen.
+func (l *Ledger) Plan(first, end int, intended func(slot int) time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for slot := first; slot < end; slot++ {
+		l.traces[slot].intended = intended(slot)
+	}
+	l.planned = end
+}
+
+// OfferPlanned counts planned slots as offered, if a sighting has not done so.
+func (l *Ledger) OfferPlanned(first, end int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for slot := first; slot < end; slot++ {
+		if l.traces[slot].state == unsent {
+			l.move(slot, sent)
+		}
+	}
+}
+
+// Intended is when a planned or offered slot is meant to arrive.
+func (l *Ledger) Intended(slot int) time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.traces[slot].intended
 }
 
 // Sent records when those slots had left the generator. The latest time counts.
@@ -109,7 +140,7 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 	defer l.mu.Unlock()
 	t := &l.traces[slot]
 	// A pod that was never offered is for the audit to find.
-	if t.state == unsent {
+	if t.state == unsent && slot >= l.planned {
 		return
 	}
 	if l.live(t, s.life, at); t.state == bound {

@@ -22,9 +22,6 @@ import (
 
 const coordinatorRole = "loadgen"
 
-// mostForOthers leaves room for the kernel's own work on the cell's disk and sockets.
-const mostForOthers = 0.25
-
 // cellRun is one point of the sweep on its fresh cluster.
 type cellRun struct {
 	*sweepRun
@@ -83,7 +80,7 @@ func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
 	if mishap != nil {
 		c.invalidate("%v", causeOr(ctx, mishap))
 	}
-	c.recordUsage(c.topology.monitor.Close())
+	c.recordUsage()
 	if c.afterStorm != nil {
 		c.afterStorm(c.topology)
 	}
@@ -92,6 +89,7 @@ func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
 	c.recordFaults()
 	c.cluster.Annotate(&c.cell)
 	c.warnOfPauses()
+	c.warnOfClocks()
 	c.warnOfClientLimit()
 	c.warnOfWrapper()
 	c.audit(outer, mishap != nil)
@@ -111,17 +109,25 @@ func (c *cellRun) invalidate(format string, args ...any) {
 	c.cell.InvalidBecause = append(c.cell.InvalidBecause, fmt.Sprintf(format, args...))
 }
 
-func (c *cellRun) setUp(ctx context.Context) error {
-	c.display.Phase("starting")
-	started := time.Now()
+// startLimit bounds the wait for what must be ready before the storm.
+func (c *cellRun) startLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 	perObject := time.Millisecond
 	if c.Server != nil {
 		perObject = 50 * time.Millisecond
 	}
 	limit := time.Minute + time.Duration(len(c.scenario.Nodes)+len(c.scenario.Placed))*perObject
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %v", limit.Round(time.Second)))
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %v", limit.Round(time.Second)))
+}
+
+func (c *cellRun) setUp(ctx context.Context) error {
+	c.display.Phase("starting")
+	started := time.Now()
+	ctx, cancel := c.startLimit(ctx)
 	defer cancel()
 
+	if err := c.beginOnAgents(); err != nil {
+		return err
+	}
 	if err := c.cluster.Start(ctx); err != nil {
 		// Trouble explains a delay, and not a refusal.
 		if ctx.Err() != nil {
@@ -142,13 +148,21 @@ func (c *cellRun) play(cell context.Context) error {
 	if c.ledger = measure.NewLedger(pods); c.Profile.Kubelets != nil {
 		c.ledger.FollowStarts()
 	}
+	c.ledger.StampedBy(c.stampClocks())
 	ctx, stop := context.WithCancel(cell)
 	defer stop()
 	carrier, watch, err := c.cluster.Follow(ctx, c.ledger)
 	if err != nil {
 		return err
 	}
-	load := &generator.Generator{Carrier: carrier, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate}
+	play, finishGenerators, err := c.startGenerators(ctx, &generator.Generator{Carrier: carrier, Storm: pods, Ledger: c.ledger, Rate: c.cell.Rate})
+	defer func() {
+		stop()
+		finishGenerators()
+	}()
+	if err != nil {
+		return err
+	}
 	wait := c.alongside(ctx, watch, carrier.Deliver, c.supervise)
 	defer func() {
 		stop()
@@ -156,36 +170,24 @@ func (c *cellRun) play(cell context.Context) error {
 	}()
 
 	c.display.Phase("warming up")
-	if err := load.Play(ctx, 0, pods.Warmup()); err != nil {
+	if err := play(ctx, 0, pods.Warmup()); err != nil {
 		return err
 	}
 	c.display.Phase("measuring")
 	recordTimings := c.askScheduler(ctx)
 	recordConflicts := c.countConflicts(ctx)
-	c.topology.monitor.StartCPU()
+	stopMeasuring := c.measureHosts(ctx)
 	finishFaults := c.startFaults(ctx)
 	if c.onStorm != nil {
 		c.onStorm(c.topology)
 	}
-	if err = load.Play(ctx, pods.Warmup(), pods.Len()); err == nil {
+	if err = play(ctx, pods.Warmup(), pods.Len()); err == nil {
 		err = c.settle(ctx)
 	}
 	err = cmp.Or(err, finishFaults())
-	if c.topology.monitor.StopCPU(); err == nil {
+	if stopMeasuring(); err == nil {
 		recordTimings()
 		recordConflicts()
 	}
 	return err
-}
-
-func (c *cellRun) recordUsage(report usage.Report) {
-	c.cell.Roles, c.cell.PeakMemoryBytes, c.cell.MemoryMeasure = report.Roles, report.PeakMemoryBytes, report.Measure
-	c.cell.Warnings = append(c.cell.Warnings, report.Gaps...)
-	if report.OthersShare > mostForOthers {
-		advice := "run on a quiet one for figures to compare"
-		if c.Server != nil {
-			advice = "that includes the API server, if it runs here"
-		}
-		c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("other work took over %.0f%% of the machine's CPU during the storm: %s", 100*mostForOthers, advice))
-	}
 }

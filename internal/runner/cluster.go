@@ -6,6 +6,7 @@ import (
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/generator"
 	"github.com/podstorm/podstorm/internal/measure"
@@ -33,7 +34,10 @@ func (c *cellRun) newCluster() cluster {
 	if c.Server != nil {
 		return c.Server.Cluster(c.scenario, c.cell.Rate, c.topology.kubeconfig())
 	}
-	own := &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario}
+	own := &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario, endpoint: c.API}
+	if c.onAgents(agent.FakeAPI) {
+		own.apiAgent = c.crew[agent.FakeAPI][0]
+	}
 	own.api.Kubelets, own.api.KubeletSettings = c.Profile.KubeletsOf(c.cell.Point)
 	return own
 }

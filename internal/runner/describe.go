@@ -38,11 +38,11 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 	}
 	var both sync.WaitGroup
 	var etcdErr, natsErr error
-	if len(s.Services.Etcd) > 0 {
+	if len(s.Services.Etcd.Endpoints) > 0 {
 		run.Machine.Filesystem = ""
 		both.Go(func() { run.Versions.Etcd, etcdErr = etcdVersion(ctx, s.Services.Etcd) })
 	}
-	if s.Services.NATS != "" {
+	if s.Services.NATS.URL != "" {
 		both.Go(func() { run.Versions.NATS, natsErr = natsVersion(ctx, s.Services.NATS) })
 	}
 	if filesystem := run.Machine.Filesystem; filesystem == "tmpfs" || filesystem == "ramfs" {
@@ -66,8 +66,8 @@ func (s *sweepRun) describeServer(ctx context.Context, run *result.Run) (err err
 	return nil
 }
 
-func etcdVersion(ctx context.Context, endpoints []string) (string, error) {
-	client, err := etcd.Connect(ctx, endpoints)
+func etcdVersion(ctx context.Context, access etcd.Access) (string, error) {
+	client, err := access.Connect(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -75,8 +75,8 @@ func etcdVersion(ctx context.Context, endpoints []string) (string, error) {
 	return etcd.Version(ctx, client)
 }
 
-func natsVersion(ctx context.Context, address string) (string, error) {
-	js, err := bus.Connect(ctx, address)
+func natsVersion(ctx context.Context, access bus.Access) (string, error) {
+	js, err := access.Connect(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -37,8 +37,6 @@ type member struct {
 	topology *topology
 	// start brings up a process on the data, addresses and credentials of the one before.
 	start func(context.Context) (incarnation, error)
-	// onDown, if set, hears when the member is put out of action on purpose, and when it is back.
-	onDown func(down bool)
 
 	mu sync.Mutex
 	// current is nil while the member is not meant to be running.
@@ -58,16 +56,9 @@ func (m *member) swap(next incarnation) (before incarnation) {
 	return before
 }
 
-func (m *member) tell(down bool) {
-	if m.onDown != nil {
-		m.onDown(down)
-	}
-}
-
 // Kill ends the member's process, if it has one, and leaves the cell valid.
 func (m *member) Kill() {
 	if life := m.swap(nil); life != nil {
-		m.tell(true)
 		life.Kill()
 	}
 }
@@ -80,7 +71,6 @@ func (m *member) Restart(ctx context.Context) error {
 		return err
 	}
 	m.swap(life)
-	m.tell(false)
 	go func() {
 		if <-life.Done(); m.running() == life {
 			m.topology.lost(life.Err())
@@ -90,19 +80,10 @@ func (m *member) Restart(ctx context.Context) error {
 }
 
 // Freeze stops the member's process until Thaw.
-func (m *member) Freeze() error {
-	m.tell(true)
-	return m.signal(syscall.SIGSTOP)
-}
+func (m *member) Freeze() error { return m.signal(syscall.SIGSTOP) }
 
 // Thaw lets a frozen process go on.
-func (m *member) Thaw() error {
-	err := m.signal(syscall.SIGCONT)
-	if err == nil {
-		m.tell(false)
-	}
-	return err
-}
+func (m *member) Thaw() error { return m.signal(syscall.SIGCONT) }
 
 func (m *member) signal(signal os.Signal) error {
 	life := m.running()

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/apiserver"
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/bus"
@@ -25,15 +26,16 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/storm"
 )
 
-// Services are the addresses of a running etcd and NATS. What is left empty, each cell starts for itself.
+// Services are the ways to a running etcd and NATS. What is left empty, each cell starts for itself.
 type Services struct {
-	Etcd []string
-	NATS string
+	Etcd etcd.Access
+	NATS bus.Access
 }
 
 // ownCluster is a fakeapi that the cell starts, with its etcd and NATS.
@@ -42,6 +44,13 @@ type ownCluster struct {
 	given    Services
 	scenario *scenario.Scenario
 	api      apiserver.Config
+	// services are those given, and those that the cell has started.
+	services Services
+	// apiAgent runs fakeapi. Without one it is a child, at endpoint.
+	apiAgent *agent.Remote
+	endpoint Endpoint
+	// access is the way to fakeapi from other hosts.
+	access apiAccess
 
 	prefix keyspace.Prefix
 	etcd   *clientv3.Client
@@ -58,15 +67,16 @@ func (o *ownCluster) Start(ctx context.Context) error {
 	name := "podstorm-" + strings.ToLower(rand.Text()[:12])
 	o.prefix = keyspace.NewPrefix("/podstorm/cells/" + name)
 
-	services := o.given
+	o.services = o.given
 	var both errgroup.Group
-	both.Go(func() error { return o.reachEtcd(ctx, &services.Etcd) })
-	both.Go(func() error { return o.reachNATS(ctx, &services.NATS, name) })
+	both.Go(func() error { return o.reachEtcd(ctx) })
+	both.Go(func() error { return o.reachNATS(ctx, name) })
 	if err := both.Wait(); err != nil {
 		return err
 	}
-	o.api.DataDir, o.api.KeepJournal = filepath.Dir(o.kubeconfig()), true
-	o.api.Etcd, o.api.EtcdPrefix, o.api.NATS, o.api.Stream = services.Etcd, string(o.prefix), services.NATS, name
+	o.api.KeepJournal = true
+	o.api.EtcdPrefix, o.api.Stream = string(o.prefix), name
+	o.api.UseEtcd(o.services.Etcd)
 	if err := o.startAPI(ctx); err != nil {
 		return err
 	}
@@ -80,28 +90,55 @@ func (o *ownCluster) Start(ctx context.Context) error {
 }
 
 func (o *ownCluster) startAPI(ctx context.Context) error {
-	return o.join(ctx, apiRole.Name, localMember(o.topology, apiRole, &o.api, func(address string) { o.api.Listen = address }))
+	if o.apiAgent != nil {
+		return o.join(ctx, apiRole.Name, remoteMember(o.topology, o.apiAgent, o.api, func(access apiAccess) error {
+			o.access = access
+			return access.writeKubeconfig(o.kubeconfig())
+		}))
+	}
+	cfg := &apiConfig{Config: o.api}
+	cfg.DataDir, cfg.Listen, cfg.Bus = filepath.Dir(o.kubeconfig()), o.endpoint.Listen, o.services.NATS
+	return o.join(ctx, apiRole.Name, localMember(o.topology, apiRole, cfg, func(access apiAccess) error {
+		o.access = o.endpoint.settle(access)
+		cfg.Listen = o.endpoint.Listen
+		return access.writeKubeconfig(o.kubeconfig())
+	}))
 }
 
-func (o *ownCluster) reachEtcd(ctx context.Context, endpoints *[]string) (err error) {
-	if len(*endpoints) == 0 {
-		server := localMember(o.topology, etcdRole, &o.dir, func(endpoint string) { *endpoints = []string{endpoint} })
-		if err := o.join(ctx, etcdRole.Name, server); err != nil {
+// startService returns the address of a new service, which stays the same when that is restarted.
+func (o *ownCluster) startService(ctx context.Context, role process.Role[string, string]) (string, error) {
+	var address atomic.Pointer[string]
+	server := localMember(o.topology, role, &o.dir, func(answer string) error {
+		address.Store(&answer)
+		return nil
+	})
+	if err := o.join(ctx, role.Name, server); err != nil {
+		return "", err
+	}
+	return *address.Load(), nil
+}
+
+func (o *ownCluster) reachEtcd(ctx context.Context) (err error) {
+	if len(o.given.Etcd.Endpoints) == 0 {
+		endpoint, err := o.startService(ctx, etcdRole)
+		if err != nil {
 			return err
 		}
+		o.services.Etcd = etcd.Access{Endpoints: []string{endpoint}}
 	}
-	o.etcd, err = etcd.Connect(ctx, *endpoints)
+	o.etcd, err = o.services.Etcd.Connect(ctx)
 	return err
 }
 
-func (o *ownCluster) reachNATS(ctx context.Context, address *string, stream string) (err error) {
-	if *address == "" {
-		server := localMember(o.topology, natsRole, &o.dir, func(url string) { *address = url })
-		if err := o.join(ctx, natsRole.Name, server); err != nil {
+func (o *ownCluster) reachNATS(ctx context.Context, stream string) (err error) {
+	if o.given.NATS.URL == "" {
+		url, err := o.startService(ctx, natsRole)
+		if err != nil {
 			return err
 		}
+		o.services.NATS = bus.Access{URL: url}
 	}
-	if o.nats, err = bus.Connect(ctx, *address); err != nil {
+	if o.nats, err = o.services.NATS.Connect(ctx); err != nil {
 		return err
 	}
 	// An interrupt in mid-request would leave a stream that nobody knows of.
@@ -150,18 +187,19 @@ func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 
 // Close removes the cell, also from services that were given.
 func (o *ownCluster) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
 	o.stop(apiRole.Name)
+	// This leaves time for an election.
+	ctx, cancel := context.WithTimeout(context.Background(), 25*time.Second)
+	defer cancel()
 	var problems []error
-	if o.stream != nil && o.given.NATS != "" {
+	if o.stream != nil && o.given.NATS.URL != "" {
 		problems = append(problems, o.stream.Remove(ctx))
 	}
 	if o.nats != nil {
 		o.nats.Conn().Close()
 	}
 	if o.etcd != nil {
-		if len(o.given.Etcd) > 0 {
+		if len(o.given.Etcd.Endpoints) > 0 {
 			if _, err := o.etcd.Delete(ctx, string(o.prefix), clientv3.WithPrefix()); err != nil {
 				problems = append(problems, fmt.Errorf("remove %s from etcd: %w", o.prefix, err))
 			}

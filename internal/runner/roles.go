@@ -15,13 +15,14 @@ import (
 	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
+	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/worker"
 )
 
 // ServeIfChild must be the first call of a program that calls Run, which starts that program again for each role.
-func ServeIfChild() { process.ServeIfChild(etcdRole, natsRole, apiRole, workerRole) }
+func ServeIfChild() { process.ServeIfChild(etcdRole, natsRole, apiRole, workerRole, generatorRole) }
 
 // etcdRole takes a private folder and answers with its endpoint. Only those who can enter the folder reach it.
 var etcdRole = process.Role[string, string]{
@@ -57,41 +58,66 @@ var natsRole = process.Role[string, string]{
 	},
 }
 
-const kubeconfigFile = "kubeconfig"
+const kubeconfigFile, schedulerFile = "kubeconfig", "scheduler.yaml"
 
-// apiRole answers with the address that it listens on.
-var apiRole = process.Role[apiserver.Config, string]{
+type apiConfig struct {
+	apiserver.Config
+	Metrics observe.Settings
+}
+
+// apiRole answers with the way to it from its own host.
+var apiRole = process.Role[apiConfig, apiAccess]{
 	Name: "fakeapi",
-	Run: func(ctx context.Context, cfg apiserver.Config, ready func(string)) error {
-		return apiserver.Run(ctx, cfg, func(server *fakeapi.Server) error {
-			if err := server.WriteKubeconfig(filepath.Join(cfg.DataDir, kubeconfigFile)); err != nil {
-				return err
-			}
-			ready(strings.TrimPrefix(server.URL(), "https://"))
+	Run: func(ctx context.Context, cfg apiConfig, ready func(apiAccess)) error {
+		observer, err := observe.Start(cfg.Metrics)
+		if err != nil {
+			return err
+		}
+		defer observer.Close()
+		return apiserver.Run(ctx, cfg.Config, func(server *fakeapi.Server) error {
+			client := server.RESTConfig()
+			observer.Ready()
+			ready(apiAccess{strings.TrimPrefix(client.Host, "https://"), client.ServerName, client.BearerToken, client.CAData})
 			return nil
 		})
 	},
 }
 
+type workerJob struct {
+	Scheduler *configv1.KubeSchedulerConfiguration
+	Seed      uint64
+	Events    bool
+	Team      teamSettings
+}
+
 type workerConfig struct {
+	workerJob
 	Kubeconfig string
-	Scheduler  *configv1.KubeSchedulerConfiguration
-	Seed       uint64
-	Events     bool
-	Team       teamSettings
+	Metrics    observe.Settings
 }
 
 var workerRole = process.Role[workerConfig, struct{}]{
 	Name: sweep.Schedworker,
 	Run: func(ctx context.Context, cfg workerConfig, ready func(struct{})) error {
+		observer, err := observe.Start(cfg.Metrics)
+		if err != nil {
+			return err
+		}
+		defer observer.Close()
 		access, err := kubeconfig.Load(cfg.Kubeconfig, "")
 		if err != nil {
 			return err
 		}
 		opts := worker.Options{
 			REST: access.REST, Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
-			Ready:  func() { ready(struct{}{}) },
+			Ready: func() {
+				observer.Ready()
+				ready(struct{}{})
+			},
 			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		}
+		if cfg.Metrics.Listen != "" {
+			opts.Metrics = observer.Registry
 		}
 		cfg.Team.apply(&opts)
 		return worker.Run(ctx, opts)

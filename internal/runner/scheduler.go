@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/process"
@@ -27,7 +28,7 @@ func (s *sweepRun) findBinaries(ctx context.Context, run *result.Run) error {
 	programs := s.Profile.Programs()
 	s.binaries = map[string]kubescheduler.Binary{}
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
-		binary, err := kubescheduler.Find(ctx, programs[name])
+		binary, err := s.findBinary(ctx, programs[name])
 		if s.binaries[name] = binary; err != nil {
 			problems = append(problems, err)
 			continue
@@ -59,7 +60,12 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		for i := range workers {
 			// Workers with one seed would break every tie alike.
 			seed := c.Profile.Seed + uint64(c.cell.Repeat) + uint64(i)<<32
-			workers[i] = localMember(t, workerRole, &workerConfig{t.kubeconfig(), config, seed, events, c.teamSettings()}, nil)
+			job := workerJob{config, seed, events, c.teamSettings()}
+			if c.onAgents(agent.Scheduler) {
+				workers[i] = c.remoteScheduler(i, schedulerJob{Worker: job})
+			} else {
+				workers[i] = localMember(t, workerRole, &workerConfig{workerJob: job, Kubeconfig: t.kubeconfig()}, nil)
+			}
 		}
 		return t.join(ctx, workerRole.Name, workers...)
 	}
@@ -67,7 +73,7 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 	if !c.Profile.Configures(c.cell.Point) {
 		config = kubescheduler.Unhindered(config)
 	}
-	file := filepath.Join(t.dir, "scheduler.yaml")
+	file := filepath.Join(t.dir, schedulerFile)
 	text, err := kubescheduler.ConfigFile(config, t.kubeconfig())
 	if err == nil {
 		err = os.WriteFile(file, text, 0o600)
@@ -93,6 +99,9 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 			return t.measured(child), nil
 		}})
 	}
+	if c.onAgents(agent.Scheduler) {
+		return t.join(ctx, sweep.KubeScheduler, c.remoteScheduler(0, schedulerJob{Worker: workerJob{Scheduler: config}, KubeScheduler: true}))
+	}
 	return t.join(ctx, sweep.KubeScheduler, &member{start: func(ctx context.Context) (incarnation, error) {
 		child, instance, err := startKubeScheduler(ctx, t.group, c.binaries[c.cell.Scheduler], file, t.kubeconfig())
 		if err != nil {
@@ -102,6 +111,11 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		c.kube = cmp.Or(c.kube, instance)
 		return t.measured(child), nil
 	}})
+}
+
+func (c *cellRun) remoteScheduler(index int, job schedulerJob) *member {
+	job.API = c.cluster.(*ownCluster).access
+	return remoteMember[schedulerJob, struct{}](c.topology, c.crew[agent.Scheduler][index], job, nil)
 }
 
 // commandRole is a scheduler that a profile starts with a command of its own.

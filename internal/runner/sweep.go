@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/foreign"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
@@ -25,6 +26,9 @@ const resultsDir = "results"
 type Options struct {
 	Profile  *profile.Profile
 	Services Services
+	Agents   Agents
+	// API is where the run's own fakeapi listens.
+	API Endpoint
 	// Server is an existing API server to run against. Without it, each cell starts a fakeapi on the Services.
 	Server *foreign.Server
 	// Out is the result folder. Without it, the run makes a new one under resultsDir.
@@ -45,6 +49,7 @@ type sweepRun struct {
 	// staged is the profile whose objects are created.
 	staged   *profile.Profile
 	group    *process.Group
+	crew     agent.Crew
 	display  *progress.Display
 	binaries map[string]kubescheduler.Binary
 	// leftovers are what could not be removed after a cell.
@@ -57,6 +62,14 @@ type sweepRun struct {
 // cell, even with an error: an interrupted run keeps what it has finished.
 func Run(ctx context.Context, opts Options) (dir string, err error) {
 	s := &sweepRun{Options: opts, staged: opts.Profile}
+	if err := opts.checkPlaces(); err != nil {
+		return "", cli.WithCode(cli.BadInput, err)
+	}
+	release, err := s.recruit(ctx)
+	defer release()
+	if err != nil {
+		return "", err
+	}
 	if s.group, err = process.NewGroup(); err != nil {
 		return "", err
 	}

@@ -6,19 +6,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/usage"
 )
-
-// generatorName is the role of the processes that publish the storm.
-const generatorName = "generator"
 
 // topology is the processes of one cell, and their private folder.
 type topology struct {
 	group   *process.Group
 	dir     string
 	monitor *usage.Monitor
+	// agents are those that run a member.
+	agents []*agent.Remote
 
 	mu    sync.Mutex
 	abort func(error)
@@ -52,14 +52,17 @@ func (t *topology) join(ctx context.Context, role string, members ...*member) er
 }
 
 // localMember runs role as a child. Each start reads cfg anew, and gives ready, if set, the child's answer.
-func localMember[Config, Ready any](t *topology, role process.Role[Config, Ready], cfg *Config, ready func(Ready)) *member {
+func localMember[Config, Ready any](t *topology, role process.Role[Config, Ready], cfg *Config, ready func(Ready) error) *member {
 	return &member{start: func(ctx context.Context) (incarnation, error) {
 		child, answer, err := role.Start(ctx, t.group, *cfg)
 		if err != nil {
 			return nil, err
 		}
 		if ready != nil {
-			ready(answer)
+			if err := ready(answer); err != nil {
+				child.Kill()
+				return nil, err
+			}
 		}
 		return t.measured(child), nil
 	}}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podstorm/podstorm/internal/machine"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
@@ -24,6 +25,8 @@ type Report struct {
 	// OthersShare is the part of the machine's CPU time, from StartCPU to StopCPU,
 	// that went to anything else. It is zero if unknown.
 	OthersShare float64
+	// Throttling covers the same span, and is nil if no CPU quota applies.
+	Throttling *result.Throttling
 	// Gaps has a sentence for each process that ended, or could not be read, before StopCPU.
 	Gaps []string
 }
@@ -52,7 +55,9 @@ type Monitor struct {
 	peakMemory uint64
 	rolePeaks  map[string]uint64
 	// machine is a reading during the CPU span, and the span's own time after it.
-	machine machineTime
+	machine        machineTime
+	throttledSince func() *result.Throttling
+	throttling     *result.Throttling
 }
 
 type stage int
@@ -124,6 +129,7 @@ func (m *Monitor) StartCPU() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.stage, m.machine = duringCPU, m.probe.machine()
+	m.throttledSince = machine.WatchThrottling()
 	for _, p := range m.processes {
 		if !p.retired {
 			p.cpuAtStart, p.complete = m.readCPU(p), false
@@ -153,7 +159,7 @@ func (m *Monitor) endCPUSpan() bool {
 		return false
 	}
 	if m.stage == duringCPU {
-		m.machine = m.probe.machine().since(m.machine)
+		m.machine, m.throttling = m.probe.machine().since(m.machine), m.throttledSince()
 		for _, p := range m.processes {
 			if !p.retired {
 				p.cpu = m.readCPU(p) - p.cpuAtStart
@@ -201,7 +207,7 @@ func (m *Monitor) Close() Report {
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	report := Report{PeakMemoryBytes: m.peakMemory, Measure: m.probe.measure}
+	report := Report{PeakMemoryBytes: m.peakMemory, Measure: m.probe.measure, Throttling: m.throttling}
 	var ours time.Duration
 	for _, p := range m.processes {
 		ours += p.cpu

@@ -75,6 +75,19 @@ func TestPublishingGoesOnWithoutNATS(t *testing.T) {
 	r.publish("pods", slices.Repeat([]Object{pod}, 100)...)
 }
 
+func TestALossIsReportedOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	check(t, r.stream.Remove(t.Context()))
+	r.publish("pods", newPod("a"))
+	<-r.stream.js.PublishAsyncComplete()
+	check(t, r.stream.ensure(t.Context()))
+	if empty, err := r.stream.Empty(t.Context()); !empty || err == nil {
+		t.Errorf("got %v and %v, want an empty stream and the loss", empty, err)
+	}
+	r.awaitEmpty()
+}
+
 func TestARemovedStreamIsMadeAgain(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

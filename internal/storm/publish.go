@@ -43,7 +43,9 @@ func (s *Stream) Publish(storm string, objects iter.Seq2[int, Object]) (err erro
 
 // send fails only where sending again would too. While NATS is away, what its client cannot buffer is lost.
 func (s *Stream) send(storm string, message []byte) error {
-	_, err := s.js.PublishAsync(s.createSubject(storm), message)
+	reconnects := s.js.Conn().Stats().Reconnects
+	receipt, err := s.js.PublishAsync(s.createSubject(storm), message)
+	s.sent.add(receipt, reconnects)
 	if errors.Is(err, nats.ErrMaxPayload) || err != nil && s.js.Conn().IsClosed() {
 		return fmt.Errorf("publish to NATS: %w", err)
 	}

@@ -20,6 +20,7 @@ import (
 type Stream struct {
 	js   jetstream.JetStream
 	name string
+	sent receipts
 }
 
 // Names become tokens of subjects, where dots, spaces and wildcards mean something.
@@ -79,7 +80,8 @@ func (s *Stream) ensure(ctx context.Context) error {
 func (s *Stream) createSubject(storm string) string { return s.name + ".create." + storm }
 func (s *Stream) noticeSubject() string             { return s.name + ".notices" }
 
-// Empty says that everything published has been dealt with or lost.
+// Empty says that everything published has been dealt with or lost. Where some
+// may be lost, true comes with an error, once, for callers that do not publish again.
 func (s *Stream) Empty(ctx context.Context) (bool, error) {
 	if s.js.PublishAsyncPending() > 0 {
 		return false, nil
@@ -92,7 +94,13 @@ func (s *Stream) Empty(ctx context.Context) (bool, error) {
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return false, fmt.Errorf("ask NATS about the stream %s: %w", s.name, err)
 	}
-	return count == 0, nil
+	if count > 0 {
+		return false, nil
+	}
+	if inDoubt := s.sent.settle(s.js.Conn().Stats().Reconnects); inDoubt || err != nil {
+		return true, fmt.Errorf("NATS may have lost messages of the stream %s: check its health, and run again", s.name)
+	}
+	return true, nil
 }
 
 func (s *Stream) backlog(ctx context.Context) (messages uint64, err error) {

@@ -14,7 +14,7 @@ import (
 
 // pureImports may be used freely; an entry ending in a slash covers what is below it.
 var pureImports = []string{
-	"cmp", "container/heap", "encoding/binary", "errors", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "sync",
+	"cmp", "container/heap", "encoding/binary", "errors", "hash/crc32", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "sync",
 	"github.com/podstorm/podstorm/engine", "github.com/podstorm/podstorm/engine/",
 	"k8s.io/api/", "k8s.io/kube-scheduler/config/v1", "k8s.io/component-helpers/resource", "k8s.io/component-helpers/scheduling/",
 	"k8s.io/apimachinery/pkg/api/resource", "k8s.io/apimachinery/pkg/labels", "k8s.io/apimachinery/pkg/types",

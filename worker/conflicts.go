@@ -55,9 +55,7 @@ func checkFor(api *client, team Team, worker string, settings schedconfig.Settin
 	}
 	check := &apiext.Check{Worker: worker, Profiles: map[string]apiext.Waiver{}}
 	for _, profile := range settings.Profiles {
-		if u := settings.Unchecked(profile.SchedulerName); len(u.Filters)+len(u.IgnoredResources)+len(u.IgnoredResourceGroups) > 0 {
-			check.Profiles[profile.SchedulerName] = apiext.Waiver(u)
-		}
+		check.Profiles[profile.SchedulerName] = apiext.Waiver(settings.Unchecked(profile.SchedulerName))
 	}
 	return check
 }

@@ -37,6 +37,7 @@ type podView struct {
 	log       *slog.Logger
 	feed      *feed
 	late      *backlog[lateChange]
+	bound     boundDecoder // for the watch's goroutine
 
 	// firstList and reached are resource versions. The scheduler has seen every binding up to reached.
 	firstList, reached atomic.Uint64
@@ -130,8 +131,11 @@ func (v *podView) handle(ctx context.Context, event watch.EventType, object []by
 		})
 		return
 	}
-	pod := v.decode(object)
-	switch {
+	decode := decodeWhole
+	if bound {
+		decode = v.bound.decode
+	}
+	switch pod := v.read(decode, object); {
 	case pod == nil:
 	case bound:
 		v.sendLate(ctx, func(s *engine.Scheduler) { v.set(s, pod); v.reached.Store(version) })
@@ -189,7 +193,7 @@ func (v *podView) unseal(s *engine.Scheduler) {
 // decodeAll returns the oldest first.
 func (v *podView) decodeAll(objects [][]byte) (pods []*corev1.Pod) {
 	for _, object := range objects {
-		if pod := v.decode(object); pod != nil {
+		if pod := v.read(decodeWhole, object); pod != nil {
 			pods = append(pods, pod)
 		}
 	}
@@ -199,9 +203,14 @@ func (v *podView) decodeAll(objects [][]byte) (pods []*corev1.Pod) {
 	return pods
 }
 
-func (v *podView) decode(object []byte) *corev1.Pod {
+func decodeWhole(object []byte) (*corev1.Pod, error) {
 	pod := &corev1.Pod{}
-	if err := pod.Unmarshal(object); err != nil {
+	return pod, pod.Unmarshal(object)
+}
+
+func (v *podView) read(decode func([]byte) (*corev1.Pod, error), object []byte) *corev1.Pod {
+	pod, err := decode(object)
+	if err != nil {
 		v.log.Warn("cannot read a pod", "pod", string(apiwatch.Name.Bytes(object)), "error", err)
 		return nil
 	}

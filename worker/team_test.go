@@ -137,6 +137,7 @@ func TestEightWorkersFillAClusterUnderSpreadAndAntiAffinity(t *testing.T) {
 }
 
 func TestOnlyTheCheckKeepsStaleWorkersFromOverfillingANode(t *testing.T) {
+	t.Parallel()
 	for _, unchecked := range []bool{false, true} {
 		c := newCluster(t)
 		c.addNode("n", "1")
@@ -168,6 +169,7 @@ func (c *testCluster) cutOff(batches bool, frozen *atomic.Bool) member {
 }
 
 func TestASilentWorkersPodsAreAdoptedAndItRejoins(t *testing.T) {
+	t.Parallel()
 	inBothProtocols(t, func(t *testing.T, batches bool) {
 		t.Parallel()
 		c := newCluster(t)
@@ -235,6 +237,7 @@ func TestABindingWaitsAsLongAsRetryAfterSays(t *testing.T) {
 }
 
 func TestAWorkerStandsByOnARealAPIServer(t *testing.T) {
+	t.Parallel()
 	c := &testCluster{t: t}
 	c.connect(realstack.Start(t).REST)
 	c.addNode("n", "100")

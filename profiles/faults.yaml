@@ -28,11 +28,11 @@ load:
   warmup: 100
 
 sweep:
-  rate: 200 # low enough for kube-scheduler to catch up
+  rate: 100 # low enough for kube-scheduler to catch up
 
 faults:
   - {kind: latency, at: 2s, for: 2s, delay: 200ms, resources: [pods/binding]}
-  - {kind: throttle, at: 6s, for: 1s, qps: 20}
+  - {kind: throttle, at: 6s, for: 1s, qps: 10}
   - {kind: stallWatches, at: 10s, for: 1s}
   - {kind: dropWatches, at: 13s, for: 500ms}
   - {kind: kill, role: scheduler, at: 17s, for: 500ms}

@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/podstorm/podstorm/internal/result"
@@ -39,27 +40,27 @@ func (l *Ledger) Recoveries(faults []result.Fault) {
 	defer l.mu.Unlock()
 	backlog := backlogOf(l.traces[l.storm.Warmup():])
 	step := func(seconds float64) int { return min(int(seconds/backlogStep.Seconds()), len(backlog)) }
+	nextStart := func(after int) int {
+		if i := sort.Search(len(happened), func(i int) bool { return step(happened[i].Start) > after }); i < len(happened) {
+			return step(happened[i].Start)
+		}
+		return len(backlog)
+	}
 	level, calmSince := 0, 0
-	for i, f := range happened {
+	for _, f := range happened {
 		start, end := step(f.Start), step(f.End)
 		// What an earlier fault left behind is no level to return to.
 		if from := max(0, start-calmSteps); from >= calmSince {
 			level = highest(backlog[from:start])
 		}
 		back := end
-		for later := happened[i+1:]; back < len(backlog); back++ {
-			for len(later) > 0 && step(later[0].Start) <= back {
-				later = later[1:]
-			}
-			until := min(back+calmSteps, len(backlog))
-			if len(later) > 0 {
-				until = min(until, step(later[0].Start))
-			}
+		for ; back < len(backlog); back++ {
+			until := min(back+calmSteps, nextStart(back))
 			if backlog[back] <= level && sum(backlog[back:until]) <= level*(until-back) {
 				break
 			}
 		}
-		f.BacklogBefore, f.BacklogPeak, f.RecoverySeconds = level, highest(backlog[start:min(back+1, len(backlog))]), new(result.Never)
+		f.BacklogBefore, f.BacklogPeak, f.RecoverySeconds = level, highest(backlog[start:min(back+1, nextStart(end))]), new(result.Never)
 		if back < len(backlog) {
 			*f.RecoverySeconds = (time.Duration(back-end) * backlogStep).Seconds()
 		}

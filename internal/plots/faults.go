@@ -21,6 +21,7 @@ const mostNumbered = 12
 
 var (
 	faultShade    = rgb(0xf3d5df)
+	faultEdge     = draw.LineStyle{Color: pens[3].color, Width: 1}
 	recoveryShade = rgb(0xfdf1cf)
 )
 
@@ -59,7 +60,6 @@ func shadeEntry(label string, shade color.Color) entry {
 
 // shade marks a panel whose time axis runs to end.
 func (fs faults) shade(c draw.Canvas, end float64) {
-	const thinnest = 2
 	x := func(seconds float64) vg.Length { return c.X(min(1, seconds/end)) }
 	for _, f := range fs {
 		if f.RecoverySeconds != nil {
@@ -67,7 +67,11 @@ func (fs faults) shade(c draw.Canvas, end float64) {
 		}
 	}
 	for _, f := range fs {
-		fill(c, faultShade, x(f.Start), c.Min.Y, max(x(f.End), x(f.Start)+thinnest), c.Max.Y)
+		fill(c, faultShade, x(f.Start), c.Min.Y, x(f.End), c.Max.Y)
+	}
+	// An edge shows a fault that begins within another, or has no length.
+	for _, f := range fs {
+		c.StrokeLine2(faultEdge, x(f.Start), c.Min.Y, x(f.Start), c.Max.Y)
 	}
 }
 

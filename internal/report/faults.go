@@ -69,7 +69,7 @@ func hundredths(seconds float64) string { return fmt.Sprintf("%.2f s", seconds) 
 func faultsTable(s result.Setting) table {
 	const mostRows = 30
 	faults := faultsOf(s)
-	caption := "Recovery runs from a fault's end until the backlog is back at its level before. A kill ends when the process is ready again."
+	caption := "Recovery runs from a fault's end until the backlog is back at its level before. It includes any fault that comes meanwhile. A kill ends when the process is ready again."
 	if len(faults) > mostRows {
 		caption += fmt.Sprintf(" These are the first %d of %d; each cell's JSON has all.", mostRows, len(faults))
 		faults = faults[:mostRows]

@@ -17,7 +17,7 @@ type Fault struct {
 	// Never if that took until after the last arrival, and nil at rate max.
 	RecoverySeconds *float64 `json:"recoverySeconds,omitempty"`
 	BacklogBefore   int      `json:"backlogBefore"`
-	// BacklogPeak is the highest from Start until the recovery.
+	// BacklogPeak is the highest from Start until the recovery, or until the next fault if that came first.
 	BacklogPeak int `json:"backlogPeak"`
 	// Relisted counts the bindings that the coordinator first saw in a list after fakeapi's restart.
 	Relisted int `json:"relisted,omitempty"`

@@ -101,7 +101,7 @@ func remoteMember[Job, Ready any](t *topology, on *agent.Remote, job Job, ready 
 
 // beginOnAgents has each agent drop what the cell before left.
 func (c *cellRun) beginOnAgents() error {
-	err := onEach(c.crew.All(), func(_ int, r *agent.Remote) error { return r.BeginCell() })
+	err := errors.Join(onEach(c.crew.All(), func(_ int, r *agent.Remote) error { return r.BeginCell() })...)
 	if err != nil {
 		return fmt.Errorf("%w: start it again, and then the run", err)
 	}

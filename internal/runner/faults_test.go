@@ -100,6 +100,6 @@ func TestFaultsOfAGivenServiceMakeTheCellInvalid(t *testing.T) {
 	cell := runFaults(t, `
 load: {pods: 100}
 faults: [{kind: kill, role: nats, at: 0s, for: 1s}]
-`, Options{Services: Services{NATS: server.URL()}})
+`, Options{Services: Services{NATS: bus.Access{URL: server.URL()}}})
 	wantInvalid(t, cell, `"kill nats" cannot be carried out`)
 }

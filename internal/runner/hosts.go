@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -24,14 +23,15 @@ const (
 // employ notes an agent that has a part in the cell. It comes before the storm.
 func (t *topology) employ(r *agent.Remote) { t.agents = append(t.agents, r) }
 
-func onEach(agents []*agent.Remote, do func(int, *agent.Remote) error) error {
+// onEach returns each agent's error, or nil in its place.
+func onEach(agents []*agent.Remote, do func(int, *agent.Remote) error) []error {
 	problems := make([]error, len(agents))
 	var all sync.WaitGroup
 	for i, r := range agents {
 		all.Go(func() { problems[i] = do(i, r) })
 	}
 	all.Wait()
-	return errors.Join(problems...)
+	return problems
 }
 
 // measureHosts begins the span over which CPU time and etcd's fsyncs count.
@@ -65,14 +65,15 @@ func (c *cellRun) recordUsage() {
 	}
 
 	reports := make([]usage.Report, len(agents))
-	err := onEach(agents, func(i int, r *agent.Remote) (err error) {
+	problems := onEach(agents, func(i int, r *agent.Remote) (err error) {
 		reports[i], err = r.Usage()
 		return err
 	})
-	if err != nil && len(c.cell.InvalidBecause) == 0 {
-		c.invalidate("%v", err)
-	}
 	for i, report := range reports {
+		// The loss may be what ended the storm.
+		if err := problems[i]; err != nil && !slices.Contains(c.cell.InvalidBecause, err.Error()) {
+			c.invalidate("%v", err)
+		}
 		record := result.Agent{Name: agents[i].Name, Machine: agents[i].Machine, Throttling: report.Throttling}
 		for _, role := range report.Roles {
 			record.Role = &role

@@ -32,7 +32,11 @@ func unheard(t *testing.T, rate sweep.Rate) (*Generator, jetstream.Stream) {
 	server, err := bus.Start(t.TempDir())
 	must(t, err)
 	t.Cleanup(server.Close)
-	js, err := bus.Connect(t.Context(), server.URL())
+	return unheardAt(t, server.URL(), rate)
+}
+
+func unheardAt(t *testing.T, url string, rate sweep.Rate) (*Generator, jetstream.Stream) {
+	js, err := bus.Access{URL: url}.Connect(t.Context())
 	must(t, err)
 	t.Cleanup(js.Conn().Close)
 	stream, err := storm.Open(t.Context(), js, "test")

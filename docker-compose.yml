@@ -12,6 +12,15 @@ x-container: &container
   security_opt: ["no-new-privileges:true"]
   volumes: [&identity-volume "identity:/run/podstorm"]
 
+# Every container runs one image. NATS builds it, because the others depend on NATS and `run` starts those first.
+x-builder: &builder
+  pull_policy: build
+  build:
+    context: .
+    args:
+      GO_IMAGE: ${PODSTORM_GO_IMAGE:-golang:1.26}
+      BASE_IMAGE: ${PODSTORM_SCHEDULER_IMAGE:-scratch}
+
 x-health: &health {interval: 2s, timeout: 10s, retries: 30}
 
 x-store: &store
@@ -103,7 +112,11 @@ x-run-settings: &run-settings
   PODSTORM_SCHEDULER: ${PODSTORM_SCHEDULER_IMAGE:+kube-scheduler}
   # These pass through to the flags of loadgen run.
   PODSTORM_AGENT_WAIT:
+  PODSTORM_BEST_OF:
+  PODSTORM_CHECK:
   PODSTORM_CONFIG:
+  PODSTORM_EVENTS:
+  PODSTORM_FULLNESS:
   PODSTORM_KUBELETS:
   PODSTORM_NODES:
   PODSTORM_OUT:
@@ -112,6 +125,8 @@ x-run-settings: &run-settings
   PODSTORM_RATE:
   PODSTORM_REPEATS:
   PODSTORM_SEED:
+  PODSTORM_SHARING:
+  PODSTORM_STALENESS:
   PODSTORM_WORKERS:
 
 services:
@@ -122,7 +137,7 @@ services:
     volumes: [*identity-volume, "etcd:/data"]
 
   nats:
-    <<: *nats
+    <<: [*builder, *nats]
     command: [--name=nats]
     volumes: [*identity-volume, "nats:/data"]
 
@@ -146,13 +161,6 @@ services:
 
   loadgen: &loadgen
     <<: *container
-    # Every container runs the image that is built here.
-    pull_policy: build
-    build:
-      context: .
-      args:
-        GO_IMAGE: ${PODSTORM_GO_IMAGE:-golang:1.26}
-        BASE_IMAGE: ${PODSTORM_SCHEDULER_IMAGE:-scratch}
     # Root only until the entrypoint has found out who owns the results. Init needs KILL to pass signals on to that user.
     user: ${PODSTORM_USER:-0:0}
     cap_add: [SETUID, SETGID, KILL]
@@ -183,7 +191,7 @@ services:
     volumes: [*identity-volume, "etcd-3:/data"]
 
   nats-1:
-    <<: *nats-member
+    <<: [*builder, *nats-member]
     command: [--name=nats-1, --config=/podstorm/nats-cluster.conf]
     volumes: [*identity-volume, "nats-1:/data"]
   nats-2:

@@ -40,13 +40,13 @@ func TestUpTwice(t *testing.T) {
 	leftover := filepath.Join(t.TempDir(), "leftover")
 	s.must(os.WriteFile(leftover, nil, 0o644))
 	for _, store := range stores {
-		s.docker("cp", leftover, s.container(store)+":/data/")
+		s.docker("cp", leftover, s.container(store)+":/data/"+store)
 	}
 	s.up()
 	s.checkResult(2, 2, 1000)
 	for _, store := range stores {
 		// The archive's headers name its files.
-		if strings.Contains(s.docker("cp", s.container(store)+":/data", "-"), "data/leftover") {
+		if strings.Contains(s.docker("cp", s.container(store)+":/data", "-"), store+"/leftover") {
 			t.Errorf("the second run kept the first one's data in %s", store)
 		}
 	}

@@ -2,7 +2,6 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -18,9 +17,7 @@ import (
 type Config struct {
 	fakeapi.Options
 	// Bus is the way to NATS. Without a URL, no storms are consumed.
-	Bus bus.Access
-	// NATS stands in for Bus.URL where that is empty.
-	NATS   string
+	Bus    bus.Access
 	Stream string
 }
 
@@ -33,7 +30,7 @@ func (c *Config) UseEtcd(access etcd.Access) {
 func Run(ctx context.Context, cfg Config, ready func(*fakeapi.Server) error) (err error) {
 	// NATS comes first: a server that cannot work must not fence off one that does.
 	var stream *storm.Stream
-	if cfg.Bus.URL = cmp.Or(cfg.Bus.URL, cfg.NATS); cfg.Bus.URL != "" {
+	if cfg.Bus.URL != "" {
 		js, err := cfg.Bus.Connect(ctx)
 		if err != nil {
 			return err

@@ -103,3 +103,15 @@ faults: [{kind: kill, role: nats, at: 0s, for: 1s}]
 `, Options{Services: Services{NATS: bus.Access{URL: server.URL()}}})
 	wantInvalid(t, cell, `"kill nats" cannot be carried out`)
 }
+
+func TestFaultsLeaveADeadWorkersPodsToTheOther(t *testing.T) {
+	cell := runFaults(t, `
+load: {duration: 2s}
+sweep: {rate: 100, workers: 2}
+faults: [{kind: kill, role: scheduler, member: 1, at: 500ms}]
+`, Options{})
+	wantUnharmed(t, cell, 200)
+	if f := cell.Faults[0]; f.Label != "kill scheduler 1" || !f.Happened || f.End != f.Start {
+		t.Errorf("recorded %+v", f)
+	}
+}

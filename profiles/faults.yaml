@@ -33,8 +33,8 @@ sweep:
 faults:
   - {kind: latency, at: 2s, for: 2s, delay: 200ms, resources: [pods/binding]}
   - {kind: throttle, at: 6s, for: 1s, qps: 10}
-  - {kind: stallWatches, at: 10s, for: 1s}
-  - {kind: dropWatches, at: 13s, for: 500ms}
-  - {kind: kill, role: scheduler, at: 17s, for: 500ms}
-  - {kind: freeze, role: etcd, at: 21s, for: 1s}
-  - {kind: kill, role: fakeapi, at: 24s, for: 500ms}
+  - {kind: stallWatches, at: 9s, for: 1s}
+  - {kind: dropWatches, at: 12s, for: 500ms}
+  - {kind: kill, role: scheduler, at: 15s, for: 500ms}
+  - {kind: freeze, role: etcd, at: 22s, for: 1s}
+  - {kind: kill, role: fakeapi, at: 25s, for: 500ms}

@@ -187,7 +187,7 @@ func TestRunsShareGivenServicesAndLeaveThemClean(t *testing.T) {
 	if err != nil || keys.Count != 1 || keys.Header.Revision < 5 {
 		t.Errorf("etcd after the runs: %v, %v; want it written to, and its one key alone left", keys, err)
 	}
-	js, err := bus.Connect(t.Context(), nats.URL())
+	js, err := bus.Access{URL: nats.URL()}.Connect(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func TestTheAlignedClockKeepsItsBestExchangeAndItsBoundHolds(t *testing.T) {
 }
 
 // playFleet runs the first serving of size generators until fakeapi has every pod. It returns the schedule as the ledger has it.
-func playFleet(t *testing.T, size, serving int) (schedule []time.Duration, account Account, cell result.Cell) {
+func playFleet(t *testing.T, size, serving int) (schedule []time.Duration, account Account) {
 	server, err := bus.Start(t.TempDir())
 	must(t, err)
 	defer server.Close()
@@ -85,26 +85,26 @@ func playFleet(t *testing.T, size, serving int) (schedule []time.Duration, accou
 	}
 	cancel()
 	tasks.Wait()
-	account, cell.Rate = fleet.Close(), sweep.Rate(1000)
+	account, cell := fleet.Close(), result.Cell{Point: sweep.Point{Rate: 1000}}
 	if g.Ledger.Fill(&cell); cell.Pods != (result.Pods{Offered: pods, Pending: pods}) || cell.GeneratorLagMs == nil || cell.GeneratorLagMs.Samples != pods {
 		t.Fatalf("%d of %d generators: pods %+v, lag %+v", serving, size, cell.Pods, cell.GeneratorLagMs)
 	}
 	for slot := first; slot < end; slot++ {
 		schedule = append(schedule, g.Ledger.Intended(slot)-g.Ledger.Intended(first))
 	}
-	return schedule, account, cell
+	return schedule, account
 }
 
 func TestTheOfferedLoadDoesNotDependOnTheNumberOfGenerators(t *testing.T) {
-	one, _, _ := playFleet(t, 1, 1)
-	three, account, _ := playFleet(t, 3, 3)
+	one, _ := playFleet(t, 1, 1)
+	three, account := playFleet(t, 3, 3)
 	if !slices.Equal(one, three) || account.StoodIn != 0 {
 		t.Errorf("the schedules differ, or the coordinator sent pods: %+v", account)
 	}
 }
 
 func TestTheCoordinatorStandsInForASilentGenerator(t *testing.T) {
-	if _, account, _ := playFleet(t, 3, 2); account.StoodIn < pods/3 {
+	if _, account := playFleet(t, 3, 2); account.StoodIn < pods/3 {
 		t.Errorf("%+v, want a third of %d pods", account, pods)
 	}
 }

@@ -110,7 +110,7 @@ func TestWorkersThatJoinALoneOneAreNeverAccused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
 		for range 2 {
-			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4, 3)
+			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4)
 			steps, alone := s.steps(workloads), s.random.IntN(100)
 			for i := range 150 {
 				steps[s.random.IntN(len(steps))]()
@@ -131,7 +131,7 @@ func TestEveryBindingThatTheCheckWronglyPassedIsFound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
 		for _, ignored := range rules {
-			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4, 3)
+			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4)
 			for range 20 {
 				s.create(workloads[s.random.IntN(len(workloads))], "")
 			}

@@ -46,7 +46,8 @@ type naive struct {
 	waiting, assumed, bound []*task
 }
 
-func newNaive(seed uint64, nodes, zones int) *naive {
+func newNaive(seed uint64, nodes int) *naive {
+	const zones = 3
 	s := &naive{history: newHistory(), random: rand.New(rand.NewPCG(seed, 0)), labels: map[string]map[string]string{}}
 	s.putVolume("sole")
 	s.putClaim("sole", "sole", corev1.ReadWriteOncePod)

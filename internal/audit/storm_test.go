@@ -31,7 +31,7 @@ func TestShuffledAndFailedBindingsAreNeverAccused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
 		for range 10 {
-			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4, 3)
+			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4)
 			steps := s.steps(workloads)
 			for range 150 {
 				steps[s.random.IntN(len(steps))]()
@@ -131,7 +131,7 @@ func TestAnIgnoredRuleIsCaughtInAStorm(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.app = either(c.app == "", "x", c.app)
 			run := func(ignores kind) (bound int, report Report) {
-				s := newNaive(1, 30, 3)
+				s := newNaive(1, 30)
 				s.ignores = ignores
 				s.create(&workload{app: "db", shuns: "unwanted", key: "zone"}, "n0")
 				s.storm(&c.workload, 2500, c.decisions)

@@ -56,7 +56,7 @@ func connect(config *rest.Config) either {
 }
 
 func apiAlone(t *testing.T) *rest.Config {
-	client, err := etcd.Connect(t.Context(), sharedEtcd)
+	client, err := etcd.Access{Endpoints: sharedEtcd}.Connect(t.Context())
 	check(t, err)
 	t.Cleanup(func() { check(t, client.Close()) })
 	s, err := store.Open(t.Context(), store.Options{KV: client, Prefix: keyspace.NewPrefix(t.TempDir())})

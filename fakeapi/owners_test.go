@@ -15,7 +15,7 @@ import (
 // loseInCrash restarts the server as if it had died just after it deleted an object.
 func (s *site) loseInCrash(key keyspace.ObjectKey) {
 	check(s.t, s.Close())
-	client, err := etcd.Connect(s.t.Context(), sharedEtcd)
+	client, err := etcd.Access{Endpoints: sharedEtcd}.Connect(s.t.Context())
 	check(s.t, err)
 	answer, err := client.Delete(s.t.Context(), keyspace.NewPrefix(s.options.EtcdPrefix).Objects()+string(key))
 	check(s.t, err)

@@ -81,7 +81,7 @@ func TestAStormIsCreatedWatchedAndBound(t *testing.T) {
 	check(t, err)
 	defer watcher.Stop()
 
-	js, err := bus.Connect(ctx, nats.URL())
+	js, err := bus.Access{URL: nats.URL()}.Connect(ctx)
 	check(t, err)
 	defer js.Conn().Close()
 	stream, err := storm.Open(ctx, js, "test")

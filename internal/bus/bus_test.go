@@ -16,7 +16,7 @@ func TestTheEmbeddedServerAdmitsOnlyItsToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer server.Close()
-	js, err := bus.Connect(t.Context(), server.URL())
+	js, err := bus.Access{URL: server.URL()}.Connect(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestTheEmbeddedServerAdmitsOnlyItsToken(t *testing.T) {
 		"secret%zz@":  "not a NATS address",
 		"me:secret,@": "%2C",
 	} {
-		_, err := bus.Connect(t.Context(), "nats://"+credentials+address.Host)
+		_, err := bus.Access{URL: "nats://"+credentials+address.Host}.Connect(t.Context())
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), address.Host) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("with %q: got %v, want the address, %q and no secret", credentials, err, want)
 		}

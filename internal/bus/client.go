@@ -22,11 +22,6 @@ const (
 	electionTimeout = 20 * time.Second
 )
 
-// Connect is Access.Connect for addresses that hold all it takes.
-func Connect(ctx context.Context, addresses string) (jetstream.JetStream, error) {
-	return Access{URL: addresses}.Connect(ctx)
-}
-
 // Connect returns JetStream on a server that has answered. The connection
 // comes back by itself if it breaks, to any member of a cluster.
 func (a Access) Connect(ctx context.Context) (jetstream.JetStream, error) {

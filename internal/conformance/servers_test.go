@@ -33,7 +33,7 @@ func startReal(t *testing.T) *server {
 	s := &server{name: realName, started: time.Now()}
 	s.kubeconfig = realstack.Start(t).Kubeconfig
 	s.forget = func(ctx context.Context) error {
-		client, err := etcd.Connect(ctx, []string{"unix://" + filepath.Join(filepath.Dir(s.kubeconfig), "etcd.sock")})
+		client, err := etcd.Access{Endpoints: []string{"unix://" + filepath.Join(filepath.Dir(s.kubeconfig), "etcd.sock")}}.Connect(ctx)
 		if err != nil {
 			return err
 		}

@@ -25,11 +25,6 @@ const (
 	retryPause      = 50 * time.Millisecond
 )
 
-// Connect is Access.Connect for an etcd that asks for no credentials.
-func Connect(ctx context.Context, endpoints []string) (*clientv3.Client, error) {
-	return Access{Endpoints: endpoints}.Connect(ctx)
-}
-
 // Connect returns a client of a cluster that has answered it and admits it.
 // The client repeats a request that a member fails, so writes must be safe to repeat.
 func (a Access) Connect(ctx context.Context) (*clientv3.Client, error) {

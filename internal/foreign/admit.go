@@ -37,6 +37,9 @@ func (s *Server) Admit(ctx context.Context, p *profile.Profile, run *result.Run)
 	if s.facts.Kind == kubernetesKind && !s.controllers && has[*corev1.PersistentVolumeClaim](p) {
 		err = errors.Join(err, errors.New("it has volume claims, and the server has no controller manager to bind them: start one, or leave them out"))
 	}
+	if s.facts.Kind == kubernetesKind && slices.Max(p.Sweep.Workers) > 1 {
+		err = errors.Join(err, errors.New("the server does not check bindings, so all workers but one would stand by: use --workers 1"))
+	}
 	if err != nil {
 		return nil, cli.WithCode(cli.BadInput, fmt.Errorf("the profile %s cannot run on this API server: %w", p.Name, err))
 	}

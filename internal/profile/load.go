@@ -74,6 +74,12 @@ func Load(nameOrPath string, o Overrides) (*Profile, error) {
 	return parse(path, text, read, o)
 }
 
+// LoadResolved reads what Resolved wrote. It opens no file, since the text may come from another host.
+func LoadResolved(text []byte) (*Profile, error) {
+	refuse := func(string) ([]byte, error) { return nil, errors.New("a resolved profile names no files") }
+	return parse("profile.yaml", text, refuse, Overrides{})
+}
+
 func readFile(path string) ([]byte, error) { return textfile.Read(path, yamldoc.MaxBytes) }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

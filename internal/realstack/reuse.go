@@ -23,7 +23,7 @@ var keyNames = map[string]string{"nodes": "minions", "replicationcontrollers": "
 // Erase removes every object of these kinds from etcd, where no finalizer or grace period holds them.
 func (c *Cluster) Erase(tb testing.TB, kinds ...apikinds.Kind) {
 	tb.Helper()
-	client, err := etcd.Connect(tb.Context(), []string{"unix://" + filepath.Join(c.dir, etcdSocket)})
+	client, err := etcd.Access{Endpoints: []string{"unix://" + filepath.Join(c.dir, etcdSocket)}}.Connect(tb.Context())
 	must(tb, err)
 	defer client.Close()
 	for _, kind := range kinds {

@@ -46,7 +46,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
-	if (c.Profile.Scheduler.Events || c.kube != nil) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
+	if (c.Profile.Scheduler.Events || c.runsKubeScheduler()) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
 	if report.Violations > 0 && (!c.cell.ExpectsViolations() || !onlyRaces(report)) {

@@ -46,7 +46,7 @@ func (s *sweepRun) newCell(point sweep.Point) (c *cellRun, err error) {
 	if c.scenario, err = scenario.Build(s.staged, point); err != nil {
 		return nil, err
 	}
-	s.display.Begin(describePoint(point), c.scenario.Storm.Len())
+	s.display.Begin(point.Label(), c.scenario.Storm.Len())
 	dir, err := os.MkdirTemp(s.group.Dir(), "")
 	if err != nil {
 		return nil, err

@@ -2,9 +2,6 @@ package runner
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/bus"
@@ -27,7 +24,6 @@ type generatorJob struct {
 
 type generatorConfig struct {
 	generatorJob
-	Dir     string
 	NATS    bus.Access
 	Metrics observe.Settings
 }
@@ -57,11 +53,7 @@ var generatorRole = process.Role[generatorConfig, struct{}]{
 }
 
 func (cfg generatorConfig) storm() (*scenario.Storm, error) {
-	file := filepath.Join(cfg.Dir, fmt.Sprintf("generator-%d.yaml", cfg.Share.Index))
-	if err := os.WriteFile(file, []byte(cfg.Profile), 0o600); err != nil {
-		return nil, err
-	}
-	p, err := profile.Load(file, profile.Overrides{})
+	p, err := profile.LoadResolved([]byte(cfg.Profile))
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +104,7 @@ func (c *cellRun) startGenerators(ctx context.Context, own *generator.Generator)
 		if c.onAgents(agent.Generator) {
 			members[i] = remoteMember[generatorJob, struct{}](c.topology, c.crew[agent.Generator][i], job, nil)
 		} else {
-			members[i] = localMember(c.topology, generatorRole, &generatorConfig{generatorJob: job, Dir: c.topology.dir, NATS: cluster.services.NATS}, nil)
+			members[i] = localMember(c.topology, generatorRole, &generatorConfig{generatorJob: job, NATS: cluster.services.NATS}, nil)
 		}
 	}
 	starting, cancel := c.startLimit(ctx)

@@ -189,3 +189,8 @@ func (c *cellRun) warnOfWrapper() {
 		c.cell.Warnings = append(c.cell.Warnings, "the scheduler's command started other processes, whose CPU and memory are not counted: have it exec the scheduler")
 	}
 }
+
+// runsKubeScheduler holds for one on an agent too.
+func (c *cellRun) runsKubeScheduler() bool {
+	return c.kube != nil || c.cell.Scheduler == sweep.KubeScheduler
+}

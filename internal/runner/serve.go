@@ -96,8 +96,8 @@ func decoding[Job, Ready any](launch func(context.Context, string, Job) (*proces
 	}
 }
 
-func (l *launcher) generator(ctx context.Context, dir string, job generatorJob) (*process.Child, struct{}, error) {
-	return generatorRole.Start(ctx, l.group, generatorConfig{job, dir, l.NATS, l.RoleMetrics})
+func (l *launcher) generator(ctx context.Context, _ string, job generatorJob) (*process.Child, struct{}, error) {
+	return generatorRole.Start(ctx, l.group, generatorConfig{job, l.NATS, l.RoleMetrics})
 }
 
 func (l *launcher) fakeapi(ctx context.Context, dir string, job apiserver.Config) (*process.Child, apiAccess, error) {

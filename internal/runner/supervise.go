@@ -77,7 +77,7 @@ func (c *cellRun) warnOfPauses() {
 
 func (c *cellRun) stalled(tally measure.Tally, timeout time.Duration) error {
 	err := fmt.Errorf("no pod was bound or refused for %v (load.timeout): %d waited for the scheduler and %d to be created", timeout, tally.Pending, tally.Uncreated)
-	if c.kube != nil && c.ledger.HasNominee() {
+	if c.runsKubeScheduler() && c.ledger.HasNominee() {
 		return fmt.Errorf("%w; kube-scheduler 1.34 can forget a preemptor for 5 minutes when its victim is already gone: run the cell again, or give the victims a stop time", err)
 	}
 	return err

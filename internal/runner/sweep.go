@@ -134,32 +134,11 @@ func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) (finishe
 			err = writer.Add(c.cell, histograms)
 		}
 		if err != nil {
-			return i, fmt.Errorf("cell %d of %d (%s): %w", i+1, len(points), describePoint(point), err)
+			return i, fmt.Errorf("cell %d of %d (%s): %w", i+1, len(points), point.Label(), err)
 		}
 		s.display.End(describeOutcome(c.cell))
 	}
 	return len(points), nil
-}
-
-func describePoint(p sweep.Point) string {
-	percentage, rate := "default %", "rate max"
-	if p.Percentage != 0 {
-		percentage = fmt.Sprintf("%d%%", p.Percentage)
-	}
-	if p.Rate != sweep.Max {
-		rate = p.Rate.String() + " pods/s"
-	}
-	text := fmt.Sprintf("%d nodes, %s, %s", p.Nodes, percentage, rate)
-	if p.Scheduler != sweep.Schedworker {
-		text += ", " + p.Scheduler
-	}
-	if p.Config != "" {
-		text += ", " + p.Config
-	}
-	if p.Repeat > 0 {
-		text += fmt.Sprintf(", repeat %d", p.Repeat+1)
-	}
-	return text
 }
 
 func describeOutcome(c result.Cell) string {

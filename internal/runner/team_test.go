@@ -4,6 +4,7 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,12 +76,16 @@ func TestWithTheCheckOffAPodThatNobodyOfferedStillInvalidates(t *testing.T) {
 func TestStandbyWorkersDoNotPassForWorkingOnes(t *testing.T) {
 	overrides := smallBasic(sweep.Schedworker)
 	overrides.Workers, overrides.Fullness = []int{1, 2}, []int{20}
-	folder, err := runAgainst(t, realstack.StartStock(t).Kubeconfig, "basic", overrides, nil)
+	server := realstack.StartStock(t).Kubeconfig
+	if _, err := runAgainst(t, server, "basic", overrides, nil); err == nil || !strings.Contains(err.Error(), "would stand by") {
+		t.Errorf("two workers got %v", err)
+	}
+	overrides.Workers = []int{1}
+	folder, err := runAgainst(t, server, "basic", overrides, nil)
 	must(t, err)
 	if alone := folder.Cells[0]; !alone.Valid || alone.Conflicts != nil {
 		t.Errorf("invalid because %q; %+v, want no count of conflicts", alone.InvalidBecause, alone.Contention)
 	}
-	wantInvalid(t, folder.Cells[1], "stood by")
 }
 
 func TestRefusalsAreCountedSinceTheFirstReadingOrARestart(t *testing.T) {

@@ -46,7 +46,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func newRigOn(t *testing.T, addresses string) *rig {
-	js, err := bus.Connect(t.Context(), addresses)
+	js, err := bus.Access{URL: addresses}.Connect(t.Context())
 	check(t, err)
 	t.Cleanup(js.Conn().Close)
 

@@ -32,7 +32,7 @@ func TestTheEmbeddedServerAdmitsOnlyItsToken(t *testing.T) {
 		"secret%zz@":  "not a NATS address",
 		"me:secret,@": "%2C",
 	} {
-		_, err := bus.Access{URL: "nats://"+credentials+address.Host}.Connect(t.Context())
+		_, err := bus.Access{URL: "nats://" + credentials + address.Host}.Connect(t.Context())
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), address.Host) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("with %q: got %v, want the address, %q and no secret", credentials, err, want)
 		}

@@ -35,7 +35,7 @@ func (r *receipts) dropAnswered() {
 	for ; len(r.awaited) > 0; r.awaited[0], r.awaited = nil, r.awaited[1:] {
 		select {
 		case <-r.awaited[0].Ok():
-		case <-r.awaited[0].Err():
+		case <-r.awaited[0].Err(): //nolint:errcheck // The caller publishes again whatever was not created.
 			r.failed = true
 		default:
 			return

@@ -44,6 +44,8 @@ func (a Access) options() ([]nats.Option, error) {
 	}
 	options := []nats.Option{
 		nats.Timeout(connectTimeout), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
+		// The client would print each broken connection, which it mends by itself.
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 		nats.ReconnectWait(retryPause), nats.ReconnectJitter(retryPause, retryPause),
 		// By default a frozen server holds a publisher for a minute, and is left after six.
 		nats.FlusherTimeout(5 * time.Second), nats.PingInterval(3 * time.Second),

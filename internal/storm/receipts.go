@@ -35,8 +35,8 @@ func (r *receipts) dropAnswered() {
 	for ; len(r.awaited) > 0; r.awaited[0], r.awaited = nil, r.awaited[1:] {
 		select {
 		case <-r.awaited[0].Ok():
-		case <-r.awaited[0].Err(): //nolint:errcheck // The caller publishes again whatever was not created.
-			r.failed = true
+		case err := <-r.awaited[0].Err():
+			r.failed = r.failed || err != nil
 		default:
 			return
 		}

@@ -35,6 +35,9 @@ type Config struct {
 	// BestOf above 1 picks a random one of the best so many nodes. With 0, a member
 	// of a team acts for a while after each conflict as if Shards were set.
 	BestOf int
+	// Packs says that scoring favours full nodes, so that a whole team would want
+	// the same one. With BestOf 0, its members then do not wait for a conflict.
+	Packs bool
 }
 
 // Output carries out a Scheduler's decisions. It is called from Step, and must not block.
@@ -73,6 +76,7 @@ type Scheduler struct {
 	share     Share
 	shards    bool
 	bestOf    int
+	packs     bool
 	shard     []cluster.NodeID // nil until it is needed
 	waryUntil time.Time
 	attempts  int
@@ -118,6 +122,7 @@ func New(config Config) (*Scheduler, error) {
 		output:     config.Output,
 		shards:     config.Shards,
 		bestOf:     config.BestOf,
+		packs:      config.Packs,
 		cluster:    cluster.New(),
 		frameworks: map[string]*Framework{},
 		queue:      queue.New[*pendingPod](initial, limit),

@@ -75,7 +75,7 @@ func (s *Scheduler) redo(b *Binding) {
 
 // wary reports whether the default is, for now, to keep out of the others' way.
 func (s *Scheduler) wary(now time.Time) bool {
-	return s.bestOf == 0 && s.share.Members > 1 && now.Before(s.waryUntil)
+	return s.bestOf == 0 && s.share.Members > 1 && (s.packs || now.Before(s.waryUntil))
 }
 
 // find searches the Scheduler's shard first, if it keeps to one. It also returns among how many of the best nodes to pick.

@@ -137,5 +137,6 @@ func newScheduler(opts Options, settings schedconfig.Settings, out engine.Output
 		Output:         out,
 		Shards:         opts.Team.Shards,
 		BestOf:         opts.Team.BestOf,
+		Packs:          settings.Packs,
 	})
 }

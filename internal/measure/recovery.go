@@ -6,13 +6,15 @@ import (
 	"sort"
 	"time"
 
+	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
 const (
 	backlogStep = 10 * time.Millisecond
 	// calmSteps is the second before a fault that gives the backlog's level, and the second after that must keep it.
-	calmSteps = int(time.Second / backlogStep)
+	calmSteps     = int(time.Second / backlogStep)
+	adoptionSteps = 5 * calmSteps
 )
 
 // FirstArrival is the intended time of the first measured pod, once that is offered.
@@ -54,6 +56,13 @@ func (l *Ledger) Recoveries(faults []result.Fault) {
 			level = highest(backlog[from:start])
 		}
 		back := end
+		// A dead worker's share piles up slowly, and goes on to until it is adopted.
+		if f.Kind == string(profile.Kill) && f.Role == profile.SchedulerRole {
+			after := backlog[start:min(start+adoptionSteps, nextStart(start))]
+			if peak := highest(after); peak > level {
+				back = max(back, start+slices.Index(after, peak))
+			}
+		}
 		for ; back < len(backlog); back++ {
 			until := min(back+calmSteps, nextStart(back))
 			if backlog[back] <= level && sum(backlog[back:until]) <= level*(until-back) {

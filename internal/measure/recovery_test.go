@@ -46,6 +46,22 @@ func TestRecoveryLastsUntilTheBacklogIsBack(t *testing.T) {
 	}
 }
 
+func TestRecoveryWaitsForADeadWorkersShareToPileUp(t *testing.T) {
+	l := steady(numbered{pods: 8000}, func(slot int) time.Duration {
+		switch {
+		case slot >= 1500 && slot < 1600: // A hiccup raises the level to 100.
+			return time.Duration(1605-slot) * ms
+		case slot >= 2000 && slot < 5000 && slot%10 == 0:
+			return time.Duration(5000-slot) * ms
+		}
+		return 5 * ms
+	})
+	faults := []result.Fault{{Kind: "kill", Role: "scheduler", Happened: true, Start: 2, End: 2}}
+	if l.Recoveries(faults); math.Abs(*faults[0].RecoverySeconds-3) > 0.03 || faults[0].BacklogPeak < 290 {
+		t.Errorf("%+v recovered in %v s, want 3 from a peak of 300", faults[0], *faults[0].RecoverySeconds)
+	}
+}
+
 func TestRecoveryExcusesOnlyItsOwnLag(t *testing.T) {
 	for lateFrom, wantValid := range map[int]bool{2000: true, 500: false, 5000: false} {
 		l := outage(ms / 2)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/podstorm/podstorm/engine"
@@ -31,7 +32,8 @@ type cellRun struct {
 	ledger   *measure.Ledger
 	cell     result.Cell
 	// kube is nil for schedworker.
-	kube *kubescheduler.Instance
+	kube          *kubescheduler.Instance
+	kubeRestarted atomic.Bool
 	// command is nil unless the profile starts the scheduler with one.
 	command *process.Child
 	// scheduledEvents counts the stored events that tell of a binding.

@@ -115,3 +115,12 @@ faults: [{kind: kill, role: scheduler, member: 1, at: 500ms}]
 		t.Errorf("recorded %+v", f)
 	}
 }
+
+func TestFaultsRestartAWorkerWhileAnotherIsDead(t *testing.T) {
+	cell := runFaults(t, `
+load: {duration: 3s}
+sweep: {rate: 100, workers: 3}
+faults: [{kind: kill, role: scheduler, at: 0s}, {kind: kill, role: scheduler, member: 1, at: 0s, for: 1s}]
+`, Options{})
+	wantUnharmed(t, cell, 300)
+}

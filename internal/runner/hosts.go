@@ -21,7 +21,11 @@ const (
 )
 
 // employ notes an agent that has a part in the cell. It comes before the storm.
-func (t *topology) employ(r *agent.Remote) { t.agents = append(t.agents, r) }
+func (t *topology) employ(r *agent.Remote) {
+	if !slices.Contains(t.agents, r) {
+		t.agents = append(t.agents, r)
+	}
+}
 
 // onEach returns each agent's error, or nil in its place.
 func onEach(agents []*agent.Remote, do func(int, *agent.Remote) error) []error {

@@ -60,12 +60,7 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		for i := range workers {
 			// Workers with one seed would break every tie alike.
 			seed := c.Profile.Seed + uint64(c.cell.Repeat) + uint64(i)<<32
-			job := workerJob{config, seed, events, c.teamSettings()}
-			if c.onAgents(agent.Scheduler) {
-				workers[i] = c.remoteScheduler(i, schedulerJob{Worker: job})
-			} else {
-				workers[i] = localMember(t, workerRole, &workerConfig{workerJob: job, Kubeconfig: t.kubeconfig()}, nil)
-			}
+			workers[i] = c.worker(i, workerJob{config, seed, events, c.teamSettings()})
 		}
 		return t.join(ctx, workerRole.Name, workers...)
 	}
@@ -107,10 +102,32 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		if err != nil {
 			return nil, err
 		}
-		// The timings of a later one would not cover the storm, so it is the first that is asked.
-		c.kube = cmp.Or(c.kube, instance)
+		if c.kube == nil {
+			c.kube = instance
+		} else {
+			c.kubeRestarted.Store(true)
+		}
 		return t.measured(child), nil
 	}})
+}
+
+// worker waits for its whole team only at its first start: later, another may be down.
+func (c *cellRun) worker(index int, job workerJob) *member {
+	place := func() *member {
+		if c.onAgents(agent.Scheduler) {
+			return c.remoteScheduler(index, schedulerJob{Worker: job})
+		}
+		return localMember(c.topology, workerRole, &workerConfig{workerJob: job, Kubeconfig: c.topology.kubeconfig()}, nil)
+	}
+	m := place()
+	job.Team.Size = 1
+	next, again := m.start, place().start
+	m.start = func(ctx context.Context) (incarnation, error) {
+		start := next
+		next = again
+		return start(ctx)
+	}
+	return m
 }
 
 func (c *cellRun) remoteScheduler(index int, job schedulerJob) *member {
@@ -158,6 +175,10 @@ func (c *cellRun) askScheduler(ctx context.Context) (record func()) {
 	}
 	before, beforeErr := c.kube.Totals(ctx)
 	return func() {
+		if c.kubeRestarted.Load() {
+			c.cell.Warnings = append(c.cell.Warnings, "the scheduler's own timings are unknown, since a fault restarted it")
+			return
+		}
 		after, afterErr := c.kube.Totals(ctx)
 		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			c.cell.Warnings = append(c.cell.Warnings, "the scheduler's own timings are unknown: "+err.Error())

@@ -26,6 +26,8 @@ type Settings struct {
 	QPS      float32
 	Burst    int
 	Election Election
+	// Packs says that a profile scores resources by another strategy than LeastAllocated.
+	Packs bool
 	// Warnings name the settings that have no effect.
 	Warnings []string
 

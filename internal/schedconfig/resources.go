@@ -29,6 +29,7 @@ func (r *resolver) checkIgnored(at string, args configv1.NodeResourcesFitArgs) {
 
 func (r *resolver) checkStrategy(at string, strategy *configv1.ScoringStrategy) {
 	oneOf(r, at+"type", strategy.Type, configv1.LeastAllocated, configv1.MostAllocated, configv1.RequestedToCapacityRatio)
+	r.Packs = r.Packs || strategy.Type != configv1.LeastAllocated
 	for i, resource := range strategy.Resources {
 		at := fmt.Sprintf("%sresources[%d]", at, i)
 		r.within(at+".weight", resource.Weight, 1, 100)

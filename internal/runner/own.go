@@ -181,7 +181,9 @@ func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 		return audit.Evidence{}, err
 	}
 	reader := journal.Reader{KV: o.etcd, Prefix: o.prefix}
-	head, err := reader.Head(ctx)
+	fencing, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	head, err := reader.Fence(fencing)
 	return audit.Evidence{History: reader.History(ctx), Stored: reader.Stored(ctx), Head: head, Unwatched: head - min(head, o.watchedTo)}, err
 }
 

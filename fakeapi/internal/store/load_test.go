@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"reflect"
@@ -47,7 +48,7 @@ func wantEtcdToMatch(t *testing.T, s *Store) {
 	if len(served) == 0 || !maps.Equal(replayed, served) || !maps.Equal(stored, served) {
 		t.Errorf("the %d objects served, the %d replayed and the %d stored differ", len(served), len(replayed), len(stored))
 	}
-	head, err := reader.Head(t.Context())
+	head, err := reader.Fence(t.Context())
 	if check(t, err); head != version || lastChange != version {
 		t.Errorf("the store is at version %d, the journal at %d and the head at %d", version, lastChange, head)
 	}
@@ -99,5 +100,20 @@ func TestAHeadThatIsNotOursIsLeftAlone(t *testing.T) {
 		if check(t, err); string(after.Kvs[0].Value) != head {
 			t.Errorf("the head became %s", after.Kvs[0].Value)
 		}
+	}
+}
+
+func TestAWriteOnItsWayCannotLandBehindAReader(t *testing.T) {
+	s, faults := openFaulty(t)
+	late, release := startHeldWrite(t, s, faults, put(key(0), "late"), deliver)
+	reader := journal.Reader{KV: sharedEtcd, Prefix: s.opts.Prefix}
+	head, err := reader.Fence(t.Context())
+	check(t, err)
+	release()
+	if err := <-late; !errors.Is(err, ErrFenced) {
+		t.Errorf("the write got %v, want %v", err, ErrFenced)
+	}
+	if _, version := replay(t, reader); version != head {
+		t.Errorf("the history ends at %d, and the head was %d", version, head)
 	}
 }

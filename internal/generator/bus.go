@@ -31,21 +31,30 @@ func (b Bus) Send(slots iter.Seq[int]) error {
 	})
 }
 
-// Deliver publishes again what the bus has lost, until ctx ends: pods that are
-// long overdue while nothing waits in the stream. A needless copy is harmless.
+// Deliver publishes again what the bus has lost, until ctx ends: pods that are missing
+// though they were sent well before all that waits in the stream. A needless copy is
+// harmless. The ledger is not told, so the wait counts as transport and not as lag.
 func (b Bus) Deliver(ctx context.Context) error {
 	const overdue = 2 * time.Second
-	for sleep(ctx, overdue/2) == nil {
-		slots := b.Ledger.Uncreated(b.Ledger.Now() - overdue)
-		if len(slots) == 0 {
+	resent := map[int]time.Duration{}
+	for sleep(ctx, overdue/4) == nil {
+		cutoff := b.Ledger.Now() - overdue
+		if len(b.Ledger.Uncreated(cutoff)) == 0 {
+			clear(resent)
 			continue
 		}
-		// A bus that does not answer may be back at the next look.
-		if empty, _ := b.Stream.Empty(ctx); !empty {
-			continue
+		wait, err := b.Stream.LongestWait(ctx)
+		if err != nil {
+			continue // A bus that does not answer may be back at the next look.
 		}
+		cutoff -= wait
+		slots := slices.DeleteFunc(b.Ledger.Uncreated(cutoff), func(slot int) bool { return resent[slot] >= cutoff })
 		if err := b.Send(slices.Values(slots)); err != nil {
 			return err
+		}
+		now := b.Ledger.Now()
+		for _, slot := range slots {
+			resent[slot] = now
 		}
 	}
 	return nil

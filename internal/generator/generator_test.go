@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
@@ -97,5 +98,53 @@ func TestPodsThatTheBusLostAreSentAgain(t *testing.T) {
 	cancel()
 	if err := tasks.Wait(); err != nil || g.Ledger.Tally().Pending != pods {
 		t.Errorf("%v with %+v, want all %d pods created", err, g.Ledger.Tally(), pods)
+	}
+}
+
+// sendsAgain runs Deliver after a storm that nobody takes, and calls meanwhile until it publishes or the time is up.
+func sendsAgain(t *testing.T, within time.Duration, meanwhile func(jetstream.JetStream, jetstream.Stream)) bool {
+	server, err := bus.Start(t.TempDir())
+	must(t, err)
+	defer server.Close()
+	g, raw := unheardAt(t, server.URL(), 2000)
+	js, err := bus.Access{URL: server.URL()}.Connect(t.Context())
+	must(t, err)
+	defer js.Conn().Close()
+	must(t, g.send(0, 1, g.Storm.At))
+	for raw.CachedInfo().State.Msgs == 0 {
+		raw, err = js.Stream(t.Context(), "test")
+		must(t, err)
+	}
+	copies := make(chan *nats.Msg, pods)
+	_, err = js.Conn().ChanSubscribe("test.create."+stormName, copies)
+	must(t, err)
+	meanwhile(js, raw)
+
+	ctx, cancel := context.WithTimeout(t.Context(), within)
+	var tasks errgroup.Group
+	tasks.Go(func() error { return g.Carrier.Deliver(ctx) })
+	for len(copies) == 0 && sleep(ctx, 20*time.Millisecond) == nil {
+		meanwhile(js, raw)
+	}
+	cancel()
+	must(t, tasks.Wait())
+	return len(copies) > 0
+}
+
+func TestALostPodIsSentAgainThoughTheStreamIsNeverEmpty(t *testing.T) {
+	t.Parallel()
+	if !sendsAgain(t, 15*time.Second, func(js jetstream.JetStream, raw jetstream.Stream) {
+		_, err := js.Publish(t.Context(), "test.create.later", nil)
+		must(t, err)
+		must(t, raw.Purge(t.Context(), jetstream.WithPurgeKeep(1)))
+	}) {
+		t.Error("the pod was not sent again")
+	}
+}
+
+func TestAPodThatWaitsInTheStreamIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	if sendsAgain(t, 3500*time.Millisecond, func(jetstream.JetStream, jetstream.Stream) {}) {
+		t.Error("a copy was added to the backlog")
 	}
 }

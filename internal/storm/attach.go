@@ -85,18 +85,22 @@ func (s *Stream) consumeUntilInDoubt(ctx context.Context, server *fakeapi.Server
 		return err
 	}
 	defer subscription.Stop()
-	backlogs := make(chan bool)
+	backlogs := make(chan backlog)
 	go s.reportBacklog(ctx, backlogs)
 	// One look may catch a message on its way, and a second an answer on its way back.
+	// Later messages may pass one that is stuck, so deliveries prove nothing.
 	const looksUntilStuck = 3
+	var oldest uint64
 	for closed, looks := subscription.Closed(), 0; looks < looksUntilStuck; {
 		select {
 		case first := <-deliveries:
 			s.createWaiting(ctx, server, first, deliveries)
-			looks = 0
-		case waiting := <-backlogs:
-			if looks++; !waiting {
-				looks = 0
+		case held := <-backlogs:
+			if held.messages == 0 || held.oldest != oldest {
+				looks, oldest = 0, held.oldest
+			}
+			if held.messages > 0 {
+				looks++
 			}
 		case <-reconnected:
 			return nil
@@ -109,9 +113,9 @@ func (s *Stream) consumeUntilInDoubt(ctx context.Context, server *fakeapi.Server
 	return nil
 }
 
-// reportBacklog keeps saying whether the stream holds messages or is gone.
+// reportBacklog keeps saying what the stream holds. One that is gone counts as stuck.
 // It runs apart, so that a slow answer holds up no delivery.
-func (s *Stream) reportBacklog(ctx context.Context, backlogs chan<- bool) {
+func (s *Stream) reportBacklog(ctx context.Context, backlogs chan<- backlog) {
 	for {
 		select {
 		case <-time.After(idleLook):
@@ -119,13 +123,15 @@ func (s *Stream) reportBacklog(ctx context.Context, backlogs chan<- bool) {
 			return
 		}
 		look, cancel := context.WithTimeout(ctx, idleLook)
-		count, err := s.backlog(look)
+		held, err := s.backlog(look)
 		cancel()
-		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			held.messages = 1
+		} else if err != nil {
 			continue
 		}
 		select {
-		case backlogs <- count > 0 || err != nil:
+		case backlogs <- held:
 		case <-ctx.Done():
 		}
 	}

@@ -109,6 +109,35 @@ func TestAConsumerThatBringsNothingIsReplaced(t *testing.T) {
 	r.deliver(api, 2)
 }
 
+func TestAStuckMessageIsFreedWhileOthersPass(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	api := r.startServer()
+	r.consume(api)
+	r.deliver(api, 1)
+	// With no redelivery to come, a message that another has taken stays in the stream.
+	consumer, err := r.stream.js.UpdateConsumer(t.Context(), "test", jetstream.ConsumerConfig{
+		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: time.Hour,
+	})
+	check(t, err)
+	taken, err := consumer.Fetch(1, jetstream.FetchMaxWait(time.Minute))
+	check(t, err)
+	var stuck uint64
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		r.publish("pods", numberedPods(1)...)
+		if len(taken.Messages()) > 0 {
+			metadata, err := (<-taken.Messages()).Metadata()
+			check(t, err)
+			stuck = metadata.Sequence.Stream
+		}
+		stream, err := r.stream.js.Stream(t.Context(), "test")
+		if check(t, err); stuck > 0 && stream.CachedInfo().State.FirstSeq > stuck {
+			return
+		}
+	}
+	t.Errorf("message %d is still in the stream", stuck)
+}
+
 func TestAnothersStreamIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	js := newRig(t).stream.js

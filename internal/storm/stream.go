@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -86,15 +87,15 @@ func (s *Stream) Empty(ctx context.Context) (bool, error) {
 	if s.js.PublishAsyncPending() > 0 {
 		return false, nil
 	}
-	var count uint64
+	var held backlog
 	err := bus.Retry(ctx, func(ctx context.Context) (err error) {
-		count, err = s.backlog(ctx)
+		held, err = s.backlog(ctx)
 		return err
 	})
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return false, fmt.Errorf("ask NATS about the stream %s: %w", s.name, err)
 	}
-	if count > 0 {
+	if held.messages > 0 {
 		return false, nil
 	}
 	if inDoubt := s.sent.settle(s.js.Conn().Stats().Reconnects); inDoubt || err != nil {
@@ -103,12 +104,31 @@ func (s *Stream) Empty(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-func (s *Stream) backlog(ctx context.Context) (messages uint64, err error) {
+// LongestWait is how long the oldest message has been in the stream, or zero if there is none.
+func (s *Stream) LongestWait(ctx context.Context) (time.Duration, error) {
+	// A request that a dying member took is never answered.
+	ctx, cancel := context.WithTimeout(ctx, idleLook)
+	defer cancel()
+	held, err := s.backlog(ctx)
+	return held.wait, err
+}
+
+// backlog is what a stream holds. oldest is a sequence number, and wait that message's age by NATS's clock.
+type backlog struct {
+	messages, oldest uint64
+	wait             time.Duration
+}
+
+func (s *Stream) backlog(ctx context.Context) (backlog, error) {
 	stream, err := s.js.Stream(ctx, s.name)
 	if err != nil {
-		return 0, err
+		return backlog{}, err
 	}
-	return stream.CachedInfo().State.Msgs, nil
+	info := stream.CachedInfo()
+	if info.State.Msgs == 0 {
+		return backlog{}, nil
+	}
+	return backlog{info.State.Msgs, info.State.FirstSeq, max(0, info.TimeStamp.Sub(info.State.FirstTime))}, nil
 }
 
 // Remove deletes the stream with its messages. Stop Consume first, which would make it again.

@@ -40,6 +40,7 @@ func runCommand() *cobra.Command {
 	opts.API.BindFlags(flags)
 	var metrics observe.Settings
 	metrics.BindFlags(flags)
+	flags.Uint16Var(&opts.RoleMetrics.FirstPort, "role-metrics-port", 0, "first of the `ports` on 127.0.0.1 at which the run's children serve /metrics, and with --pprof profiles (default: none)")
 	hold := flags.Bool("hold", false, "keep the last cell's cluster and scheduler running for kubectl, until Ctrl-C")
 	target := bindTarget(cmd)
 
@@ -56,6 +57,9 @@ func runCommand() *cobra.Command {
 				return cli.WithCode(cli.BadInput, err)
 			}
 			opts.Agents.Roles = append(opts.Agents.Roles, role)
+		}
+		if opts.RoleMetrics.FirstPort != 0 {
+			opts.RoleMetrics.Pprof, metrics.Pprof = metrics.Pprof, metrics.Pprof && metrics.Listen != ""
 		}
 		observer, err := observe.Start(metrics)
 		if err != nil {

@@ -44,8 +44,18 @@ type Server struct {
 // Start serves as settings say. Without an address it returns a Server that
 // works but does not listen, so callers need no second path.
 func Start(settings Settings) (*Server, error) {
-	s := &Server{Registry: prometheus.NewRegistry()}
-	s.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return start(settings, registry)
+}
+
+// StartGlobal is Start on Prometheus's global registry, where a library such as etcd keeps its metrics.
+func StartGlobal(settings Settings) (*Server, error) {
+	return start(settings, prometheus.DefaultRegisterer.(*prometheus.Registry))
+}
+
+func start(settings Settings, registry *prometheus.Registry) (*Server, error) {
+	s := &Server{Registry: registry}
 	s.ReadyWhen(func(context.Context) error { return errors.New("starting") })
 	if settings.Listen == "" {
 		if settings.Pprof {

@@ -53,7 +53,7 @@ func (s *sweepRun) newCell(point sweep.Point) (c *cellRun, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), roles: map[string][]*member{}}
+	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), metrics: s.metrics, roles: map[string][]*member{}}
 	c.topology.monitor.Watch(coordinatorRole, os.Getpid())
 	c.cluster = c.newCluster()
 	return c, nil

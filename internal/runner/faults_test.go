@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -30,7 +31,7 @@ func runFaults(t *testing.T, settings string, opts Options) result.Cell {
 	must(t, os.WriteFile(path, []byte(faultyCluster+settings), 0o600))
 	p, err := profile.Load(path, profile.Overrides{})
 	must(t, err)
-	opts.Profile, opts.Out, opts.Progress = p, filepath.Join(t.TempDir(), "out"), io.Discard
+	opts.Profile, opts.Out, opts.Progress = p, filepath.Join(t.TempDir(), "out"), cmp.Or(opts.Progress, io.Discard)
 	ctx, cancel := context.WithTimeout(t.Context(), p.Load.Duration.Duration+90*time.Second)
 	defer cancel()
 	dir, err := Run(ctx, opts)

@@ -106,9 +106,9 @@ func (o *ownCluster) startAPI(ctx context.Context) error {
 }
 
 // startService returns the address of a new service, which stays the same when that is restarted.
-func (o *ownCluster) startService(ctx context.Context, role process.Role[string, string]) (string, error) {
+func (o *ownCluster) startService(ctx context.Context, role process.Role[serviceConfig, string]) (string, error) {
 	var address atomic.Pointer[string]
-	server := localMember(o.topology, role, &o.dir, func(answer string) error {
+	server := localMember(o.topology, role, &serviceConfig{Dir: o.dir}, func(answer string) error {
 		address.Store(&answer)
 		return nil
 	})

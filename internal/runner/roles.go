@@ -24,15 +24,27 @@ import (
 // ServeIfChild must be the first call of a program that calls Run, which starts that program again for each role.
 func ServeIfChild() { process.ServeIfChild(etcdRole, natsRole, apiRole, workerRole, generatorRole) }
 
-// etcdRole takes a private folder and answers with its endpoint. Only those who can enter the folder reach it.
-var etcdRole = process.Role[string, string]{
+type serviceConfig struct {
+	// Dir is a private folder.
+	Dir     string
+	Metrics observe.Settings
+}
+
+// etcdRole answers with its endpoint. Only those who can enter the folder reach it.
+var etcdRole = process.Role[serviceConfig, string]{
 	Name: "etcd",
-	Run: func(ctx context.Context, dir string, ready func(string)) error {
-		socket := filepath.Join(dir, "etcd.sock")
-		server, err := etcd.Start(ctx, filepath.Join(dir, "etcd"), socket)
+	Run: func(ctx context.Context, cfg serviceConfig, ready func(string)) error {
+		observer, err := observe.StartGlobal(cfg.Metrics)
 		if err != nil {
 			return err
 		}
+		defer observer.Close()
+		socket := filepath.Join(cfg.Dir, "etcd.sock")
+		server, err := etcd.Start(ctx, filepath.Join(cfg.Dir, "etcd"), socket)
+		if err != nil {
+			return err
+		}
+		observer.Ready()
 		ready("unix://" + socket)
 		select {
 		case <-ctx.Done():
@@ -43,15 +55,21 @@ var etcdRole = process.Role[string, string]{
 	},
 }
 
-// natsRole takes a folder and answers with its URL.
-var natsRole = process.Role[string, string]{
+// natsRole answers with its URL.
+var natsRole = process.Role[serviceConfig, string]{
 	Name: "nats",
-	Run: func(ctx context.Context, dir string, ready func(string)) error {
-		server, err := bus.Start(filepath.Join(dir, "nats"))
+	Run: func(ctx context.Context, cfg serviceConfig, ready func(string)) error {
+		observer, err := observe.Start(cfg.Metrics)
+		if err != nil {
+			return err
+		}
+		defer observer.Close()
+		server, err := bus.Start(filepath.Join(cfg.Dir, "nats"))
 		if err != nil {
 			return err
 		}
 		defer server.Close()
+		observer.Ready()
 		ready(server.URL())
 		<-ctx.Done()
 		return nil
@@ -94,6 +112,8 @@ type workerConfig struct {
 	workerJob
 	Kubeconfig string
 	Metrics    observe.Settings
+	// member is the worker's place in its team, for its parent.
+	member int
 }
 
 var workerRole = process.Role[workerConfig, struct{}]{

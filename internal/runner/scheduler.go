@@ -117,7 +117,7 @@ func (c *cellRun) worker(index int, job workerJob) *member {
 		if c.onAgents(agent.Scheduler) {
 			return c.remoteScheduler(index, schedulerJob{Worker: job})
 		}
-		return localMember(c.topology, workerRole, &workerConfig{workerJob: job, Kubeconfig: c.topology.kubeconfig()}, nil)
+		return localMember(c.topology, workerRole, &workerConfig{workerJob: job, Kubeconfig: c.topology.kubeconfig(), member: index}, nil)
 	}
 	m := place()
 	job.Team.Size = 1

@@ -131,7 +131,7 @@ func (l *launcher) scheduler(ctx context.Context, dir string, job schedulerJob) 
 		return nil, ready, err
 	}
 	if !job.KubeScheduler {
-		return workerRole.Start(ctx, l.group, workerConfig{job.Worker, kubeconfig, l.RoleMetrics})
+		return workerRole.Start(ctx, l.group, workerConfig{workerJob: job.Worker, Kubeconfig: kubeconfig, Metrics: l.RoleMetrics})
 	}
 	text, err := kubescheduler.ConfigFile(job.Worker.Scheduler, kubeconfig)
 	if err == nil {

@@ -28,7 +28,8 @@ type Options struct {
 	Services Services
 	Agents   Agents
 	// API is where the run's own fakeapi listens.
-	API Endpoint
+	API         Endpoint
+	RoleMetrics RoleMetrics
 	// Server is an existing API server to run against. Without it, each cell starts a fakeapi on the Services.
 	Server *foreign.Server
 	// Out is the result folder. Without it, the run makes a new one under resultsDir.
@@ -50,6 +51,7 @@ type sweepRun struct {
 	staged   *profile.Profile
 	group    *process.Group
 	crew     agent.Crew
+	metrics  metricsPlan
 	display  *progress.Display
 	binaries map[string]kubescheduler.Binary
 	// leftovers are what could not be removed after a cell.
@@ -64,6 +66,9 @@ func Run(ctx context.Context, opts Options) (dir string, err error) {
 	s := &sweepRun{Options: opts, staged: opts.Profile}
 	if err := opts.checkPlaces(); err != nil {
 		return "", cli.WithCode(cli.BadInput, err)
+	}
+	if s.metrics, err = opts.planMetrics(); err != nil {
+		return "", err
 	}
 	release, err := s.recruit(ctx)
 	defer release()

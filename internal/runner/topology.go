@@ -17,6 +17,7 @@ type topology struct {
 	group   *process.Group
 	dir     string
 	monitor *usage.Monitor
+	metrics metricsPlan
 	// agents are those that run a member.
 	agents []*agent.Remote
 
@@ -52,7 +53,9 @@ func (t *topology) join(ctx context.Context, role string, members ...*member) er
 }
 
 // localMember runs role as a child. Each start reads cfg anew, and gives ready, if set, the child's answer.
-func localMember[Config, Ready any](t *topology, role process.Role[Config, Ready], cfg *Config, ready func(Ready) error) *member {
+func localMember[Config, Ready any, P observable[Config]](t *topology, role process.Role[Config, Ready], cfg P, ready func(Ready) error) *member {
+	index, served := cfg.metrics()
+	*served = t.metrics.of(role.Name, index)
 	return &member{start: func(ctx context.Context) (incarnation, error) {
 		child, answer, err := role.Start(ctx, t.group, *cfg)
 		if err != nil {

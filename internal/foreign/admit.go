@@ -12,6 +12,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/profile"
@@ -33,11 +34,15 @@ func (s *Server) Admit(ctx context.Context, p *profile.Profile, run *result.Run)
 	if err != nil {
 		return nil, err
 	}
+	team := slices.Max(p.Sweep.Workers) > 1
+	if s.checksBindings, err = s.offers(ctx, apiext.CheckedResource); err != nil && team {
+		return nil, fmt.Errorf("ask whether the server checks bindings, as several workers need: %w", err)
+	}
 	staged, err := s.run.Profile(p)
 	if s.facts.Kind == kubernetesKind && !s.controllers && has[*corev1.PersistentVolumeClaim](p) {
 		err = errors.Join(err, errors.New("it has volume claims, and the server has no controller manager to bind them: start one, or leave them out"))
 	}
-	if s.facts.Kind == kubernetesKind && slices.Max(p.Sweep.Workers) > 1 {
+	if team && !s.checksBindings {
 		err = errors.Join(err, errors.New("the server does not check bindings, so all workers but one would stand by: use --workers 1"))
 	}
 	if err != nil {

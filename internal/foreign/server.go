@@ -7,15 +7,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
@@ -38,8 +41,9 @@ type Server struct {
 	lanes []rest.Interface
 	facts result.APIServer
 	// controllers says that a kube-controller-manager acts on the cluster.
-	controllers bool
-	run         isolate.Run
+	controllers    bool
+	checksBindings bool
+	run            isolate.Run
 }
 
 // Connect asks the server what it is, and changes nothing.
@@ -85,6 +89,22 @@ func (s *Server) identify(ctx context.Context) error {
 	}
 	return nil
 }
+
+// offers looks for one of Podstorm's extensions in discovery. As for a worker, one that it may not see is not there.
+func (s *Server) offers(ctx context.Context, resource string) (bool, error) {
+	body, err := s.client.Get().AbsPath(apiext.GroupPath).SetHeader("Accept", runtime.ContentTypeJSON).Timeout(answerTimeout).DoRaw(ctx)
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return false, nil
+	}
+	var offered metav1.APIResourceList
+	if err == nil {
+		err = json.Unmarshal(body, &offered)
+	}
+	return slices.ContainsFunc(offered.APIResources, func(r metav1.APIResource) bool { return r.Name == resource }), err
+}
+
+// ChecksBindings says whether the server checks bindings, and so counts its refusals. It is known after Admit.
+func (s *Server) ChecksBindings() bool { return s.checksBindings }
 
 func (s *Server) String() string {
 	return fmt.Sprintf("%s at %s (context %s)", s.facts, s.access.REST.Host, s.access.Context())

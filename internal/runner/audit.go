@@ -49,7 +49,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	if (c.Profile.Scheduler.Events || c.runsKubeScheduler()) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
-	if report.Violations > 0 && (!c.cell.ExpectsViolations() || !onlyRaces(report)) {
+	if report.Violations > 0 && (!c.cell.ExpectsViolations() || report.Races < report.Violations) {
 		c.invalidate("the audit found %d violations", report.Violations)
 	}
 }

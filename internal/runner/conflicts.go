@@ -3,15 +3,11 @@ package runner
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -20,7 +16,7 @@ import (
 
 // countConflicts returns a function that records the bindings refused since.
 func (c *cellRun) countConflicts(ctx context.Context) (record func()) {
-	if c.Server != nil && !c.serverChecks(ctx) {
+	if c.Server != nil && !c.Server.ChecksBindings() {
 		return func() {}
 	}
 	before, beforeErr := c.readRefusals(ctx)
@@ -32,24 +28,6 @@ func (c *cellRun) countConflicts(ctx context.Context) (record func()) {
 		}
 		c.cell.SetConflicts(after.since(before))
 	}
-}
-
-// serverChecks asks an existing server. Without the check it has no count of refusals, and only one worker works.
-func (c *cellRun) serverChecks(ctx context.Context) bool {
-	var offered metav1.APIResourceList
-	text, err := c.askServer(ctx, apiext.GroupPath)
-	if err == nil {
-		err = json.Unmarshal(text, &offered)
-	}
-	checks := slices.ContainsFunc(offered.APIResources, func(r metav1.APIResource) bool { return r.Name == apiext.CheckedResource })
-	switch {
-	case checks || c.cell.Workers == 1:
-	case err != nil && !apierrors.IsNotFound(err):
-		c.invalidate("it is unknown whether this API server checks bindings, and so whether all workers worked: %v", err)
-	default:
-		c.invalidate("this API server does not check bindings, so all but one of the %d workers stood by: use --workers 1", c.cell.Workers)
-	}
-	return checks
 }
 
 func (c *cellRun) askServer(ctx context.Context, path string) ([]byte, error) {

@@ -105,7 +105,7 @@ type workerJob struct {
 	Scheduler *configv1.KubeSchedulerConfiguration
 	Seed      uint64
 	Events    bool
-	Team      teamSettings
+	Team      worker.Team
 }
 
 type workerConfig struct {
@@ -129,7 +129,7 @@ var workerRole = process.Role[workerConfig, struct{}]{
 			return err
 		}
 		opts := worker.Options{
-			REST: access.REST, Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events,
+			REST: access.REST, Config: cfg.Scheduler, Seed: cfg.Seed, NoEvents: !cfg.Events, Team: cfg.Team,
 			Ready: func() {
 				observer.Ready()
 				ready(struct{}{})
@@ -139,7 +139,6 @@ var workerRole = process.Role[workerConfig, struct{}]{
 		if cfg.Metrics.Listen != "" {
 			opts.Metrics = observer.Registry
 		}
-		cfg.Team.apply(&opts)
 		return worker.Run(ctx, opts)
 	},
 }

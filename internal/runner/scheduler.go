@@ -20,6 +20,7 @@ import (
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/worker"
 )
 
 // findBinaries records the run's schedulers, so that a missing one is named before anything starts.
@@ -56,11 +57,13 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 	c.cluster.Confine(config)
 	if c.cell.Scheduler == sweep.Schedworker {
 		c.cell.ClientQPS = max(0, config.ClientConnection.QPS)
+		p := c.cell.Point
+		team := worker.Team{Shards: p.Sharded, BestOf: p.BestOf, Staleness: p.Staleness(), Unchecked: p.Unchecked, Size: p.Workers}
 		workers := make([]*member, c.cell.Workers)
 		for i := range workers {
 			// Workers with one seed would break every tie alike.
 			seed := c.Profile.Seed + uint64(c.cell.Repeat) + uint64(i)<<32
-			workers[i] = c.worker(i, workerJob{config, seed, events, c.teamSettings()})
+			workers[i] = c.worker(i, workerJob{config, seed, events, team})
 		}
 		return t.join(ctx, workerRole.Name, workers...)
 	}

@@ -40,19 +40,12 @@ func (c *cellRun) startFaults(ctx context.Context) (finish func() error) {
 	}
 }
 
-// victimOf is the process that a fault hits, or nil for a fault of the API.
-func (c *cellRun) victimOf(f profile.Fault) (*member, error) {
-	if c.Server != nil && f.Role != profile.SchedulerRole {
-		return nil, fmt.Errorf("the fault %q cannot be carried out on an existing API server: leave out --kubeconfig, or keep only the scheduler's faults", c.faultLabel(f))
-	}
+// victimOf is the process that a fault hits, or nil for a fault of the API. checkFaults has seen to it that there is one.
+func (c *cellRun) victimOf(f profile.Fault) *member {
 	if f.Role == "" {
-		return nil, nil
+		return nil
 	}
-	members := c.faultMembers(f.Role)
-	if f.Member >= len(members) {
-		return nil, fmt.Errorf("the fault %q cannot be carried out, as this run did not start that process: remove the fault, or let the run start its own %s", c.faultLabel(f), f.Role)
-	}
-	return members[f.Member], nil
+	return c.faultMembers(f.Role)[f.Member]
 }
 
 func (c *cellRun) faultMembers(role string) []*member {

@@ -46,12 +46,12 @@ func (c *cellRun) newSaboteur(faults []profile.Fault) (*saboteur, error) {
 	s := &saboteur{faults: faults, ledger: c.ledger, lost: c.topology.lost, patience: faultPatience + c.longestOutage(), over: make(chan struct{})}
 	queueOf := map[*member]*faultQueue{}
 	for i, f := range faults {
-		victim, err := c.victimOf(f)
-		if err == nil && victim == nil && s.api == nil {
-			s.api, err = newFaultSwitch(c.topology.kubeconfig())
-		}
-		if err != nil {
-			return nil, err
+		victim := c.victimOf(f)
+		if victim == nil && s.api == nil {
+			var err error
+			if s.api, err = newFaultSwitch(c.topology.kubeconfig()); err != nil {
+				return nil, err
+			}
 		}
 		if victim == nil || queueOf[victim] == nil {
 			queueOf[victim] = &faultQueue{victim: victim}

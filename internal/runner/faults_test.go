@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -24,13 +23,19 @@ templates: {web: {kind: Pod, spec: {containers: [{name: c, image: i, resources: 
 workloads: [{template: web}]
 `
 
-// runFaults runs the one cell of faultyCluster with these settings. It must end by itself.
-func runFaults(t *testing.T, settings string, opts Options) result.Cell {
+func loadFaulty(t testing.TB, settings string) *profile.Profile {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "faulty.yaml")
 	must(t, os.WriteFile(path, []byte(faultyCluster+settings), 0o600))
 	p, err := profile.Load(path, profile.Overrides{})
 	must(t, err)
+	return p
+}
+
+// runFaults runs the one cell of faultyCluster with these settings. It must end by itself.
+func runFaults(t testing.TB, settings string, opts Options) result.Cell {
+	t.Helper()
+	p := loadFaulty(t, settings)
 	opts.Profile, opts.Out, opts.Progress = p, filepath.Join(t.TempDir(), "out"), cmp.Or(opts.Progress, io.Discard)
 	ctx, cancel := context.WithTimeout(t.Context(), p.Load.Duration.Duration+90*time.Second)
 	defer cancel()
@@ -42,7 +47,7 @@ func runFaults(t *testing.T, settings string, opts Options) result.Cell {
 }
 
 // wantUnharmed rests on the audit, which finds a pod that is lost, bound twice or seen on another node.
-func wantUnharmed(t *testing.T, cell result.Cell, pods int) {
+func wantUnharmed(t testing.TB, cell result.Cell, pods int) {
 	t.Helper()
 	if !cell.Valid || cell.Pods != (result.Pods{Offered: pods, Bound: pods}) {
 		t.Errorf("invalid because %q, findings %q, pods %+v", cell.InvalidBecause, cell.Findings, cell.Pods)
@@ -92,17 +97,6 @@ sweep: {rate: 100}
 faults: [{kind: freeze, role: scheduler, at: 0s, for: 30s}]
 `, Options{onStorm: func(top *topology) { must(t, top.members(apiRole.Name)[0].running().Signal(os.Kill)) }})
 	wantInvalid(t, cell, "fakeapi ended")
-}
-
-func TestFaultsOfAGivenServiceMakeTheCellInvalid(t *testing.T) {
-	server, err := bus.Start(t.TempDir())
-	must(t, err)
-	defer server.Close()
-	cell := runFaults(t, `
-load: {pods: 100}
-faults: [{kind: kill, role: nats, at: 0s, for: 1s}]
-`, Options{Services: Services{NATS: bus.Access{URL: server.URL()}}})
-	wantInvalid(t, cell, `"kill nats" cannot be carried out`)
 }
 
 func TestFaultsLeaveADeadWorkersPodsToTheOther(t *testing.T) {

@@ -201,4 +201,12 @@ func TestARunningFakeapiIsAnExistingServerToo(t *testing.T) {
 	if wantPods(t, folder, 2, result.Pods{Offered: 10, Bound: 8, Unschedulable: 2}); folder.Run.APIServer.Kind != "fakeapi" {
 		t.Errorf("server %+v", *folder.Run.APIServer)
 	}
+
+	team := smallBasic(sweep.Schedworker)
+	team.Workers = []int{2}
+	folder, err = runAgainst(t, file, "basic", team, nil)
+	must(t, err)
+	if cell := folder.Cells[0]; !cell.Valid || cell.Conflicts == nil {
+		t.Errorf("two workers: invalid because %q; %+v, want a count of conflicts", cell.InvalidBecause, cell.Contention)
+	}
 }

@@ -46,15 +46,15 @@ type Server struct {
 func Start(settings Settings) (*Server, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return start(settings, registry)
+	return startOn(settings, registry)
 }
 
 // StartGlobal is Start on Prometheus's global registry, where a library such as etcd keeps its metrics.
 func StartGlobal(settings Settings) (*Server, error) {
-	return start(settings, prometheus.DefaultRegisterer.(*prometheus.Registry))
+	return startOn(settings, prometheus.DefaultRegisterer.(*prometheus.Registry))
 }
 
-func start(settings Settings, registry *prometheus.Registry) (*Server, error) {
+func startOn(settings Settings, registry *prometheus.Registry) (*Server, error) {
 	s := &Server{Registry: registry}
 	s.ReadyWhen(func(context.Context) error { return errors.New("starting") })
 	if settings.Listen == "" {

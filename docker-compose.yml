@@ -25,7 +25,7 @@ x-health: &health {interval: 2s, timeout: 10s, retries: 30}
 
 x-store: &store
   <<: *container
-  entrypoint: [entrypoint, *identity, *hosts, --clear=/data]
+  entrypoint: [entrypoint, *identity, *hosts, --clear=/data, &meter "--meter=:9092"]
   attach: false
 
 x-etcd-settings: &etcd-settings
@@ -64,7 +64,7 @@ x-etcd-member: &etcd-member
 
 x-nats: &nats
   <<: *store
-  entrypoint: [entrypoint, *identity, *hosts, --clear=/data,
+  entrypoint: [entrypoint, *identity, *hosts, --clear=/data, *meter,
     nats-server, --jetstream, --store_dir=/data/nats, --http_port=8222,
     --tlsverify, --tlscacert, *cert, --tlscert, *cert, --tlskey, *key]
   cpus: ${PODSTORM_NATS_CPUS:-0}
@@ -169,6 +169,7 @@ services:
     environment:
       <<: [*run-settings, *one-nats]
       PODSTORM_ETCD: https://etcd:2379
+      PODSTORM_METERS: etcd:9092,nats:9092
     cpus: ${PODSTORM_LOADGEN_CPUS:-0}
     stop_grace_period: 1m
     volumes:
@@ -217,6 +218,7 @@ services:
     environment:
       <<: [*run-settings, *three-nats]
       PODSTORM_ETCD: https://etcd-1:2379,https://etcd-2:2379,https://etcd-3:2379
+      PODSTORM_METERS: etcd-1:9092,etcd-2:9092,etcd-3:9092,nats-1:9092,nats-2:9092,nats-3:9092
     depends_on:
       {etcd-1: *healthy, etcd-2: *healthy, etcd-3: *healthy, fakeapi-cluster: *healthy, worker-cluster: *healthy, generator-cluster: *healthy}
 

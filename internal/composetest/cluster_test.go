@@ -44,7 +44,13 @@ func TestClusterOutlivesAnEtcdAndANATSMember(t *testing.T) {
 	if running := s.docker("inspect", "--format={{.State.Running}}", victims[0], victims[1]); running != "false\nfalse" {
 		t.Errorf("a killed member came back: %q", running)
 	}
-	s.checkResult(1, 1, pods)
+	cell := s.checkResult(1, 1, pods).Cells[0]
+	if len(cell.Services) != 4 {
+		t.Errorf("got the CPU time of %+v, want the four members that are left", cell.Services)
+	}
+	for _, stage := range cell.Stages {
+		t.Logf("longest %s: %.0f ms", stage.Name, stage.LatencyMs.Max)
+	}
 }
 
 // podsDoneInMidStorm is 0 unless the line says that some pods have their verdict and others do not.

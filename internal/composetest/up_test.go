@@ -17,7 +17,7 @@ func (s *stack) up() {
 }
 
 func TestUpTwice(t *testing.T) {
-	s := newStack(t, "PODSTORM_WORKERS=2", "PODSTORM_WORKER_CPUS=0.5")
+	s := newStack(t, "PODSTORM_WORKERS=2", "PODSTORM_WORKER_CPUS=0.5", "PODSTORM_NATS_CPUS=0.5")
 	s.up()
 	for _, cell := range s.checkResult(1, 2, 1000).Cells {
 		limited := 0
@@ -28,6 +28,9 @@ func TestUpTwice(t *testing.T) {
 		}
 		if cell.Workers != 2 || len(cell.Agents) != 5 || limited != 2 {
 			t.Errorf("%s had %d workers and %d agents, %d with a record of throttling; want 2, 5 and 2", cell.ID(), cell.Workers, len(cell.Agents), limited)
+		}
+		if used := cell.Services; len(used) != 2 || used[0].CPUSeconds <= 0 || used[1].CPUSeconds <= 0 || used[0].Throttling != nil || used[1].Throttling == nil {
+			t.Errorf("%s has %+v, want the CPU time of etcd and NATS, and the throttling of NATS alone", cell.ID(), used)
 		}
 	}
 	for _, service := range []string{"etcd", "nats", "fakeapi", "worker", "generator"} {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"syscall"
@@ -13,11 +14,14 @@ import (
 )
 
 type settings struct {
-	identity, data, ownerOf string
-	hosts                   []string
+	identity, data, ownerOf, meter string
+	hosts                          []string
 }
 
 func main() {
+	if os.Args[0] == meterName {
+		log.Fatal(serveMeter())
+	}
 	var s settings
 	cmd := &cobra.Command{
 		Use:   "entrypoint [flags] COMMAND...",
@@ -31,6 +35,7 @@ func main() {
 	flags.StringSliceVar(&s.hosts, "identity-hosts", nil, "`names` that the certificate is good for")
 	flags.StringVar(&s.data, "clear", "", "`folder` to empty if it was filled under another identity")
 	flags.StringVar(&s.ownerOf, "as-owner-of", "", "if started as root, run as the owner of this `folder`")
+	flags.StringVar(&s.meter, "meter", "", "`address` that serves the command's CPU time and throttling to anyone")
 	cli.Main(cmd)
 }
 
@@ -55,6 +60,11 @@ func (s settings) become(command []string) error {
 	path, err := exec.LookPath(command[0])
 	if err != nil {
 		return err
+	}
+	if s.meter != "" {
+		if err := startMeter(s.meter); err != nil {
+			return err
+		}
 	}
 	return syscall.Exec(path, command, os.Environ())
 }

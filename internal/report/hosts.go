@@ -58,6 +58,13 @@ func hostFacts(h result.Hosts) (facts []hostFact) {
 		}
 		facts = append(facts, hostFact{"agent " + agent.Name, text, agent.Throttling.Share()})
 	}
+	for _, service := range h.Services {
+		fact := hostFact{"service " + service.Name, human.Figure(service.CPUSeconds) + " s of CPU", service.CPUSeconds}
+		if t := service.Throttling; t != nil {
+			fact.text, fact.badness = fact.text+"; "+throttlingText(t), t.Share()
+		}
+		facts = append(facts, fact)
+	}
 	if g := h.Generators; g != nil {
 		facts = append(facts, hostFact{"clocks of " + human.Plural(g.Count, "generator"), "within " + human.Latency(g.ClockUncertaintyMs) + " of the coordinator's", g.ClockUncertaintyMs})
 	}

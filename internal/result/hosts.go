@@ -2,7 +2,8 @@ package result
 
 // Hosts is what a cell records of where its roles ran.
 type Hosts struct {
-	Agents []Agent `json:"agents,omitempty"`
+	Agents   []Agent   `json:"agents,omitempty"`
+	Services []Service `json:"services,omitempty"`
 	// Throttling is that of the coordinator and its children.
 	Throttling *Throttling `json:"throttling,omitempty"`
 	// Generators is nil if the coordinator published the pods itself.
@@ -16,6 +17,13 @@ type Agent struct {
 	Machine Machine `json:"machine"`
 	// Role is nil if what the member used is unknown.
 	Role       *Role       `json:"role,omitempty"`
+	Throttling *Throttling `json:"throttling,omitempty"`
+}
+
+// Service is what a container of etcd or NATS used during the storm. It is no part of the cell's Roles.
+type Service struct {
+	Name       string      `json:"name"`
+	CPUSeconds float64     `json:"cpuSeconds"`
 	Throttling *Throttling `json:"throttling,omitempty"`
 }
 

@@ -3,8 +3,11 @@ package runner
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/machine"
@@ -18,6 +21,8 @@ const (
 	mostForOthers = 0.25
 	// mostThrottled is the share of periods past which a quota shapes the figures.
 	mostThrottled = 0.05
+	// metersVariable is how docker-compose.yml names the meters of etcd and NATS: HOST:PORT, separated by commas.
+	metersVariable = "PODSTORM_METERS"
 )
 
 // employ notes an agent that has a part in the cell. It comes before the storm.
@@ -41,8 +46,9 @@ func onEach(agents []*agent.Remote, do func(int, *agent.Remote) error) []error {
 // measureHosts begins the span over which CPU time and etcd's fsyncs count.
 func (c *cellRun) measureHosts(ctx context.Context) (stop func()) {
 	syncs := func() *result.EtcdSync { return nil }
+	recordServices := func() {}
 	if own, ok := c.cluster.(*ownCluster); ok {
-		syncs = own.timeSyncs(ctx)
+		syncs, recordServices = own.timeSyncs(ctx), c.meterServices(ctx)
 	}
 	t := c.topology
 	// An agent that fails these is lost, which recordUsage tells.
@@ -51,8 +57,41 @@ func (c *cellRun) measureHosts(ctx context.Context) (stop func()) {
 	return func() {
 		t.monitor.StopCPU()
 		_ = onEach(t.agents, func(_ int, r *agent.Remote) error { return r.StopCPU() })
+		recordServices()
 		c.cell.EtcdSync = syncs()
 	}
+}
+
+// meterServices returns a function that records what etcd and NATS have used since.
+func (c *cellRun) meterServices(ctx context.Context) (record func()) {
+	meters := strings.FieldsFunc(os.Getenv(metersVariable), func(r rune) bool { return r == ',' })
+	before := readMeters(ctx, meters)
+	return func() {
+		for i, after := range readMeters(context.WithoutCancel(ctx), meters) {
+			name, _, _ := strings.Cut(meters[i], ":")
+			service, known := after.Since(before[i])
+			if !known {
+				c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("the CPU time and throttling of %s are unknown: it restarted, or did not answer at %s", name, meters[i]))
+				continue
+			}
+			service.Name = name
+			c.cell.Services = append(c.cell.Services, service)
+			c.warnOfThrottling(name, service.Throttling)
+		}
+	}
+}
+
+// readMeters leaves the reading of one that does not answer at zero.
+func readMeters(ctx context.Context, meters []string) []usage.Reading {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	readings := make([]usage.Reading, len(meters))
+	var all sync.WaitGroup
+	for i, address := range meters {
+		all.Go(func() { readings[i], _ = usage.ReadMeter(ctx, address) })
+	}
+	all.Wait()
+	return readings
 }
 
 func (c *cellRun) recordUsage() {

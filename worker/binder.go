@@ -11,6 +11,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // plainSenders is how many plain Bindings are in flight. Batches go one at
@@ -93,7 +94,7 @@ func (b *binder) deliver(ctx context.Context, send sender, batch []assignment) {
 		for i := range batch {
 			batch[i].doubtful = true
 		}
-		if !pause(ctx, retryAfter(err, delay)) {
+		if pause.For(ctx, retryAfter(err, delay)) != nil {
 			return
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
@@ -16,8 +15,6 @@ import (
 const maxSpecs = 1024
 
 var (
-	podMeta   = protofield.In[corev1.Pod]("metadata")
-	podSpec   = protofield.In[corev1.Pod]("spec")
 	podStatus = protofield.In[corev1.Pod]("status")
 
 	specNode     = protofield.In[corev1.PodSpec]("nodeName")[0]
@@ -33,7 +30,7 @@ type boundDecoder struct {
 }
 
 func (d *boundDecoder) decode(object []byte) (*corev1.Pod, error) {
-	key := d.fields(podSpec.Bytes(object), func(n protowire.Number) bool { return n != specNode })
+	key := d.fields(protofield.PodSpec.Bytes(object), func(n protowire.Number) bool { return n != specNode })
 	spec := d.specs[string(key)]
 	if spec == nil {
 		spec = &corev1.PodSpec{}
@@ -46,9 +43,9 @@ func (d *boundDecoder) decode(object []byte) (*corev1.Pod, error) {
 		d.specs[string(key)] = spec
 	}
 	pod := &corev1.Pod{Spec: *spec}
-	pod.Spec.NodeName, pod.UID = string(podNode.Bytes(object)), types.UID(podUID.Bytes(object))
-	pod.Namespace, pod.Name = string(apiwatch.Namespace.Bytes(object)), string(apiwatch.Name.Bytes(object))
-	meta := d.fields(podMeta.Bytes(object), func(n protowire.Number) bool { return n == metaLabels || n == metaDeletion })
+	pod.Spec.NodeName, pod.UID = string(protofield.PodNode.Bytes(object)), types.UID(protofield.UID.Bytes(object))
+	pod.Namespace, pod.Name = string(protofield.Namespace.Bytes(object)), string(protofield.Name.Bytes(object))
+	meta := d.fields(protofield.Metadata.Bytes(object), func(n protowire.Number) bool { return n == metaLabels || n == metaDeletion })
 	return pod, cmp.Or(pod.ObjectMeta.Unmarshal(meta), pod.Status.Unmarshal(podStatus.Bytes(object)))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/pause"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 )
 
@@ -40,7 +41,7 @@ func (b *binder) refused(a assignment, conflict *conflictError) {
 func (b *binder) catchUp(ctx context.Context, setbacks []setback) {
 	for _, s := range setbacks {
 		for b.view.reached.Load() < s.version && time.Now().Before(s.deadline) {
-			if !pause(ctx, catchUpPoll) {
+			if pause.For(ctx, catchUpPoll) != nil {
 				return
 			}
 		}

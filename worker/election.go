@@ -11,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
+
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // termSeconds, and a look at either end, keep a takeover within five seconds.
@@ -44,8 +46,8 @@ func standForElection(ctx context.Context, api *client, at seat, s *standing, ta
 func (e *election) run(ctx context.Context) {
 	defer e.resign(ctx)
 	var err error
-	for pause(ctx, retryAfter(err, renewEvery/2)) {
-		if e.holder() == e.seat.worker && !pause(ctx, renewEvery/2) {
+	for pause.For(ctx, retryAfter(err, renewEvery/2)) == nil {
+		if e.holder() == e.seat.worker && pause.For(ctx, renewEvery/2) != nil {
 			return
 		}
 		failing := err != nil

@@ -18,16 +18,12 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/apiwatch"
+	"github.com/podstorm/podstorm/internal/pause"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 var (
 	podResource = corev1.SchemeGroupVersion.WithResource("pods")
-
-	podUID        = protofield.In[corev1.Pod]("metadata.uid")
-	podNode       = protofield.In[corev1.Pod]("spec.nodeName")
-	podNomination = protofield.In[corev1.Pod]("status.nominatedNodeName")
-	podConditions = protofield.In[corev1.Pod]("status.conditions")
 )
 
 // podView follows the pods. It leaves another worker's new pods undecoded until they are bound or adopted.
@@ -61,7 +57,7 @@ func (v *podView) follow(ctx context.Context, api *client, tasks *sync.WaitGroup
 	tasks.Go(func() {
 		v.late.serve(ctx, feedCapacity, func(changes []lateChange) {
 			for _, c := range changes {
-				if wait := time.Until(c.due); wait <= 0 || pause(ctx, wait) {
+				if wait := time.Until(c.due); wait <= 0 || pause.For(ctx, wait) == nil {
 					v.feed.send(ctx, c.change)
 				}
 			}
@@ -71,7 +67,7 @@ func (v *podView) follow(ctx context.Context, api *client, tasks *sync.WaitGroup
 		pods := apiwatch.Collection{Client: api.RESTClient(), Resource: podResource}
 		for {
 			err := v.listAndWatch(ctx, pods)
-			if ctx.Err() != nil || !pause(ctx, retryAfter(err, renewEvery/2)) {
+			if ctx.Err() != nil || pause.For(ctx, retryAfter(err, renewEvery/2)) != nil {
 				return
 			}
 			v.log.Warn("listing the pods again", "error", err)
@@ -110,9 +106,9 @@ func (v *podView) listAndWatch(ctx context.Context, pods apiwatch.Collection) er
 }
 
 func (v *podView) handle(ctx context.Context, event watch.EventType, object []byte) {
-	version := parseVersion(string(apiwatch.Version.Bytes(object)))
+	version := parseVersion(string(protofield.Version.Bytes(object)))
 	if event == watch.Deleted {
-		uid := types.UID(podUID.Bytes(object))
+		uid := types.UID(protofield.UID.Bytes(object))
 		v.sendLate(ctx, func(s *engine.Scheduler) {
 			delete(v.sealed, uid)
 			s.DeletePod(uid)
@@ -120,9 +116,9 @@ func (v *podView) handle(ctx context.Context, event watch.EventType, object []by
 		})
 		return
 	}
-	bound := len(podNode.Bytes(object)) > 0
+	bound := len(protofield.PodNode.Bytes(object)) > 0
 	if event == watch.Added && !bound && v.isAnothers(object) {
-		uid, sealed := types.UID(podUID.Bytes(object)), bytes.Clone(object)
+		uid, sealed := types.UID(protofield.UID.Bytes(object)), bytes.Clone(object)
 		v.feed.send(ctx, func(s *engine.Scheduler) {
 			if v.sealed[uid] = sealed; v.roster.draws(hashOf(uid)) { // the roster has changed meanwhile
 				v.unseal(s)
@@ -145,8 +141,8 @@ func (v *podView) handle(ctx context.Context, event watch.EventType, object []by
 }
 
 func (v *podView) isAnothers(object []byte) bool {
-	return !v.standing.roster.Load().draws(hashOf(podUID.Bytes(object))) &&
-		len(podNomination.Bytes(object)) == 0 && podConditions.Bytes(object) == nil
+	return !v.standing.roster.Load().draws(hashOf(protofield.UID.Bytes(object))) &&
+		len(protofield.PodNomination.Bytes(object)) == 0 && protofield.PodConditions.Bytes(object) == nil
 }
 
 // passPending counts a change to a pending pod as reached, unless it may have overtaken a binding.
@@ -211,7 +207,7 @@ func decodeWhole(object []byte) (*corev1.Pod, error) {
 func (v *podView) read(decode func([]byte) (*corev1.Pod, error), object []byte) *corev1.Pod {
 	pod, err := decode(object)
 	if err != nil {
-		v.log.Warn("cannot read a pod", "pod", string(apiwatch.Name.Bytes(object)), "error", err)
+		v.log.Warn("cannot read a pod", "pod", string(protofield.Name.Bytes(object)), "error", err)
 		return nil
 	}
 	return pod

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 const (
@@ -79,7 +80,7 @@ func (r *recorder) write(ctx context.Context) {
 // warn is apart from write, which stalls just when there is most to say.
 func (r *recorder) warn(ctx context.Context) {
 	for running := true; running; {
-		running = pause(ctx, time.Second)
+		running = pause.For(ctx, time.Second) == nil
 		if n := r.overflow.Swap(0); n > 0 {
 			r.log.Warn("dropped events: the API server is not keeping up", "events", n, "backlog", maxWaitingEvents)
 		}

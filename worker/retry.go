@@ -7,6 +7,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 const (
@@ -20,7 +22,7 @@ func persist(ctx context.Context, request func(context.Context) error) error {
 		limited, cancel := context.WithTimeout(ctx, requestTimeout)
 		err := request(limited)
 		cancel()
-		if err == nil || isFinal(err) || delay > maxPause || !pause(ctx, retryAfter(err, delay)) {
+		if err == nil || isFinal(err) || delay > maxPause || pause.For(ctx, retryAfter(err, delay)) != nil {
 			return err
 		}
 	}
@@ -30,16 +32,6 @@ func persist(ctx context.Context, request func(context.Context) error) error {
 func retryAfter(err error, delay time.Duration) time.Duration {
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	return max(delay, time.Duration(seconds)*time.Second)
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-time.After(delay):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // isFinal reports whether err is the server's refusal: nothing was written,

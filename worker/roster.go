@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // roster is who shares the pods. The first member leads.
@@ -106,7 +107,7 @@ func (s *standing) leads(ctx context.Context) bool {
 		if renewed == nil || renewed.After(since) {
 			return true
 		}
-		if !pause(ctx, minPause) {
+		if pause.For(ctx, minPause) != nil {
 			return false
 		}
 	}

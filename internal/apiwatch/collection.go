@@ -20,12 +20,8 @@ import (
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-// These fields are in the same place in every built-in kind.
+// These fields are in the same place in the list of every built-in kind.
 var (
-	Name      = protofield.In[corev1.Pod]("metadata.name")
-	Namespace = protofield.In[corev1.Pod]("metadata.namespace")
-	Version   = protofield.In[corev1.Pod]("metadata.resourceVersion")
-
 	listVersion  = protofield.In[corev1.PodList]("metadata.resourceVersion")
 	listContinue = protofield.In[corev1.PodList]("metadata.continue")
 	listItems    = protofield.In[corev1.PodList]("items")

@@ -134,6 +134,6 @@ func (w *Watch) deliver(frame []byte, handle Handler) error {
 	case watch.Added, watch.Modified, watch.Deleted:
 		handle(change, object)
 	}
-	w.version = string(Version.Bytes(object))
+	w.version = string(protofield.Version.Bytes(object))
 	return nil
 }

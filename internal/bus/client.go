@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/podstorm/podstorm/internal/pause"
 	"github.com/podstorm/podstorm/internal/secret"
 )
 
@@ -56,7 +57,7 @@ func Retry(ctx context.Context, request func(context.Context) error) error {
 			limit += time.Second / 2
 		}
 		cancel()
-		if !isPassing(err) || !pause(ctx) {
+		if !isPassing(err) || pause.For(ctx, retryPause) != nil {
 			return err
 		}
 	}
@@ -69,15 +70,6 @@ func isPassing(err error) bool {
 	}
 	return err != nil && !errors.Is(err, nats.ErrConnectionClosed) &&
 		!errors.Is(err, jetstream.ErrJetStreamNotEnabled) && !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
-}
-
-func pause(ctx context.Context) bool {
-	select {
-	case <-time.After(retryPause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // The client splits at every comma, and would look up part of a secret as a host.
@@ -108,7 +100,7 @@ func (a Access) dial(ctx context.Context) (*nats.Conn, error) {
 			return nil, fmt.Errorf("NATS at %s: %w: check the credentials: --nats-token-file, --nats-user and its password, --nats-creds, or those in the URL", a, err)
 		case secret.TLSCure(err, "nats") != "":
 			return nil, fmt.Errorf("NATS at %s: %w: %s", a, err, secret.TLSCure(err, "nats"))
-		case ctx.Err() != nil || !pause(ctx):
+		case ctx.Err() != nil || pause.For(ctx, retryPause) != nil:
 			return nil, fmt.Errorf("NATS at %s: %w: check the address, that it is running, and whether it wants a client certificate (--nats-cert)", a, err)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/podstorm/podstorm/internal/pause"
 	"github.com/podstorm/podstorm/internal/secret"
 )
 
@@ -88,7 +89,7 @@ func (a Access) reach(ctx context.Context, config clientv3.Config) error {
 		if cure := secret.TLSCure(err, "etcd"); cure != "" {
 			return fmt.Errorf("%s: %s", status.Convert(err).Message(), cure)
 		}
-		if !pause(ctx) {
+		if pause.For(ctx, retryPause) != nil {
 			return errSilent
 		}
 	}
@@ -129,18 +130,9 @@ func repeater(cluster bool) grpc.UnaryClientInterceptor {
 			} else if code != codes.Unavailable {
 				return err
 			}
-			if !pause(ctx) {
+			if pause.For(ctx, retryPause) != nil {
 				return status.FromContextError(ctx.Err()).Err()
 			}
 		}
-	}
-}
-
-func pause(ctx context.Context) bool {
-	select {
-	case <-time.After(retryPause):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 const (
@@ -121,7 +122,7 @@ func (c *cleanup) empty(ctx context.Context, collection apiwatch.Collection, run
 		case time.Since(progress) > cleanPatience:
 			return fmt.Errorf("%s/%s is held by the finalizers %q", collection.Resource.Resource, left[0].Name, left[0].Finalizers)
 		default:
-			_ = pause(ctx, 200*time.Millisecond) // The next list tells of an interrupt.
+			_ = pause.For(ctx, 200*time.Millisecond) // The next list tells of an interrupt.
 		}
 	}
 }
@@ -168,7 +169,7 @@ func (s *Server) removeNamespace(ctx context.Context, namespace *metav1.ObjectMe
 			err = all.Request(http.MethodPut).Name(now.Name).SubResource("finalize").Body(&now).Do(ctx).Error()
 		}
 		if err == nil || apierrors.IsConflict(err) {
-			err = pause(ctx, 100*time.Millisecond)
+			err = pause.For(ctx, 100*time.Millisecond)
 		}
 	}
 	if apierrors.IsNotFound(err) {

@@ -12,6 +12,7 @@ import (
 	"github.com/podstorm/podstorm/internal/audit"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // Evidence holds the watches against a last list of each kind. It fails if something
@@ -77,7 +78,7 @@ func (h *history) catchUp(ctx context.Context, t *track, list []journal.Change, 
 		if leadsTo(slices.Concat(t.initial, seen), list) {
 			return seen, nil
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 100*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // heartbeatInterval is half of the 40 s or more after which a controller manager gives a silent node up.
@@ -22,7 +24,7 @@ func (c *Cluster) keepNodesAlive(ctx context.Context) {
 	for i, node := range c.scenario.Nodes {
 		beating.Go(func() {
 			var stored header
-			for wait := time.Duration(i) * step; pause(ctx, wait) == nil; wait = heartbeatInterval {
+			for wait := time.Duration(i) * step; pause.For(ctx, wait) == nil; wait = heartbeatInterval {
 				now := new(metav1.NowMicro())
 				if stored.UID != "" {
 					_ = c.patch(ctx, leases, &stored.ObjectMeta, mergePatch{Spec: &patchSpec{RenewTime: now}})

@@ -14,6 +14,7 @@ import (
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 // history is a cell's objects as they stood before the storm, and their changes since.
@@ -38,8 +39,8 @@ type track struct {
 var operations = map[watch.EventType]journal.Op{watch.Added: journal.Created, watch.Modified: journal.Updated, watch.Deleted: journal.Deleted}
 
 func changeOf(resource string, op journal.Op, object []byte) journal.Change {
-	version, _ := strconv.ParseUint(string(apiwatch.Version.Bytes(object)), 10, 64) // snapshot has seen that they are numbers.
-	key := keyspace.Key(resource, string(apiwatch.Namespace.Bytes(object)), string(apiwatch.Name.Bytes(object)))
+	version, _ := strconv.ParseUint(string(protofield.Version.Bytes(object)), 10, 64) // snapshot has seen that they are numbers.
+	key := keyspace.Key(resource, string(protofield.Namespace.Bytes(object)), string(protofield.Name.Bytes(object)))
 	return journal.Change{Version: version, Op: op, Key: key, Object: object}
 }
 

@@ -12,12 +12,6 @@ import (
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-var (
-	boundNode     = protofield.In[corev1.Pod]("spec.nodeName")
-	nominatedNode = protofield.In[corev1.Pod]("status.nominatedNodeName")
-	podPhase      = protofield.In[corev1.Pod]("status.phase")
-)
-
 // realPods leaves it to the server to keep the storm out.
 func (c *Cluster) realPods() apiwatch.Collection {
 	return c.labelled(pods, isolate.Label+"!="+c.run.ID)
@@ -44,15 +38,15 @@ func (c *Cluster) checkNoIntruder(ctx context.Context) (version string, err erro
 }
 
 func (c *Cluster) checkRealPod(pod []byte) error {
-	node, deed := boundNode.Bytes(pod), "put on"
+	node, deed := protofield.PodNode.Bytes(pod), "put on"
 	if len(node) == 0 {
-		node, deed = nominatedNode.Bytes(pod), "nominated to"
+		node, deed = protofield.PodNomination.Bytes(pod), "nominated to"
 	}
-	if c.planned[string(node)] == nil || isFinished(corev1.PodPhase(podPhase.Bytes(pod))) {
+	if c.planned[string(node)] == nil || isFinished(corev1.PodPhase(protofield.PodPhase.Bytes(pod))) {
 		return nil
 	}
 	return fmt.Errorf("the pod %s/%s, which is not the run's, was %s the synthetic node %s: delete it, and %s",
-		apiwatch.Namespace.Bytes(pod), apiwatch.Name.Bytes(pod), deed, node, affinityCure)
+		protofield.Namespace.Bytes(pod), protofield.Name.Bytes(pod), deed, node, affinityCure)
 }
 
 func isFinished(phase corev1.PodPhase) bool {

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
 	"github.com/podstorm/podstorm/internal/journal"
 	"github.com/podstorm/podstorm/internal/protofield"
@@ -22,7 +21,7 @@ func (c *Cluster) checkNewcomer(change journal.Change) error {
 		return nil
 	}
 	if run, _ := labelsField.Lookup(change.Object, isolate.Label); string(run) != c.run.ID {
-		return fmt.Errorf("the node %s has joined a cluster that had none: run again, and the pods will keep off it", apiwatch.Name.Bytes(change.Object))
+		return fmt.Errorf("the node %s has joined a cluster that had none: run again, and the pods will keep off it", protofield.Name.Bytes(change.Object))
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // holdFinalizer keeps an owner that has been deleted.
@@ -139,7 +140,7 @@ func (c *Cluster) awaitClaims(ctx context.Context) error {
 		if err != nil || !slices.ContainsFunc(ours, unbound) {
 			return err
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/foreign/isolate"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 const (
@@ -64,18 +65,10 @@ func persist(ctx context.Context, try func(context.Context) error) error {
 			return err
 		}
 		asked, _ := apierrors.SuggestsClientDelay(err)
-		if cause := pause(ctx, max(wait, time.Duration(asked)*time.Second)+rand.N(wait)); cause != nil {
+		if cause := pause.For(ctx, max(wait, time.Duration(asked)*time.Second)+rand.N(wait)); cause != nil {
 			return fmt.Errorf("%w, after: %w", cause, err)
 		}
 	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
 }
 
 // create makes the object once, with the run's label, and returns it as stored. It returns

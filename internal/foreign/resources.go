@@ -66,8 +66,6 @@ func list[T any, P message[T]](ctx context.Context, c apiwatch.Collection) ([]P,
 // header decodes the metadata of any kind, and passes over the rest.
 type header struct{ metav1.ObjectMeta }
 
-var metadataField = protofield.In[corev1.Pod]("metadata")
-
 func (h *header) Unmarshal(object []byte) error {
-	return h.ObjectMeta.Unmarshal(metadataField.Bytes(object))
+	return h.ObjectMeta.Unmarshal(protofield.Metadata.Bytes(object))
 }

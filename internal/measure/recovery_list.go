@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/podstorm/podstorm/internal/apiwatch"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 // Relist takes every pod that exists after a gap in the watch, as seen at this
@@ -14,7 +14,7 @@ import (
 func (l *Ledger) Relist(pods [][]byte) (newlyBound int) {
 	listed := make([]bool, l.storm.Len())
 	for _, pod := range pods {
-		slot, ours := l.storm.SlotOf(string(apiwatch.Namespace.Bytes(pod)), string(apiwatch.Name.Bytes(pod)))
+		slot, ours := l.storm.SlotOf(string(protofield.Namespace.Bytes(pod)), string(protofield.Name.Bytes(pod)))
 		if !ours {
 			continue
 		}

@@ -12,7 +12,6 @@ import (
 )
 
 var (
-	podPhase  = protofield.In[corev1.Pod]("status.phase")
 	podReason = protofield.In[corev1.Pod]("status.reason")
 )
 
@@ -34,7 +33,7 @@ const (
 func (l *Ledger) FollowStarts() { l.followsStarts = true }
 
 func lifeOf(change watch.EventType, pod []byte) life {
-	switch phase := corev1.PodPhase(podPhase.Bytes(pod)); {
+	switch phase := corev1.PodPhase(protofield.PodPhase.Bytes(pod)); {
 	case phase == corev1.PodFailed && len(podReason.Bytes(pod)) > 0:
 		return rejected
 	case phase == corev1.PodFailed, phase == corev1.PodSucceeded, change == watch.Deleted:
@@ -42,7 +41,7 @@ func lifeOf(change watch.EventType, pod []byte) life {
 	case phase != corev1.PodRunning:
 		return starting
 	}
-	if _, ends := podAnnotations.Lookup(pod, apiext.LifetimeAnnotation); ends {
+	if _, ends := protofield.Annotations.Lookup(pod, apiext.LifetimeAnnotation); ends {
 		return mortal
 	}
 	return immortal

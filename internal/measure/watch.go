@@ -13,10 +13,6 @@ import (
 )
 
 var (
-	podAnnotations   = protofield.In[corev1.Pod]("metadata.annotations")
-	podNode          = protofield.In[corev1.Pod]("spec.nodeName")
-	podNomination    = protofield.In[corev1.Pod]("status.nominatedNodeName")
-	podConditions    = protofield.In[corev1.Pod]("status.conditions")
 	conditionType    = protofield.In[corev1.PodCondition]("type")
 	conditionReason  = protofield.In[corev1.PodCondition]("reason")
 	conditionMessage = protofield.In[corev1.PodCondition]("message")
@@ -53,17 +49,17 @@ func (l *Ledger) Observe(change watch.EventType, pod []byte) {
 }
 
 func sight(pod []byte) sighting {
-	s := sighting{namespace: string(apiwatch.Namespace.Bytes(pod)), name: string(apiwatch.Name.Bytes(pod)), state: pending}
-	if node := podNode.Bytes(pod); len(node) > 0 {
-		stamps, _ := podAnnotations.Lookup(pod, apiext.StampsAnnotation)
+	s := sighting{namespace: string(protofield.Namespace.Bytes(pod)), name: string(protofield.Name.Bytes(pod)), state: pending}
+	if node := protofield.PodNode.Bytes(pod); len(node) > 0 {
+		stamps, _ := protofield.Annotations.Lookup(pod, apiext.StampsAnnotation)
 		s.state, s.detail, s.stamps = bound, string(node), apiext.ParseStamps(string(stamps))
 		return s
 	}
 	// A pod that has preempted others is still on its way.
-	if s.nominated = len(podNomination.Bytes(pod)) > 0; s.nominated {
+	if s.nominated = len(protofield.PodNomination.Bytes(pod)) > 0; s.nominated {
 		return s
 	}
-	for condition := range podConditions.Each(pod) {
+	for condition := range protofield.PodConditions.Each(pod) {
 		reason := string(conditionReason.Bytes(condition))
 		waits := reason == corev1.PodReasonUnschedulable || reason == corev1.PodReasonSchedulingGated
 		if waits && corev1.PodConditionType(conditionType.Bytes(condition)) == corev1.PodScheduled {

@@ -19,6 +19,7 @@ import (
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/protofield"
 	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -82,8 +83,8 @@ func inventory(t *testing.T, cluster *realstack.Cluster) map[string]string {
 		must(t, err)
 		for _, object := range objects {
 			// The server makes these for itself, in its own time.
-			if name := string(apiwatch.Name.Bytes(object)); !strings.HasPrefix(name, "apiserver-") && !strings.HasPrefix(name, "kube") && !strings.HasPrefix(name, "system-") {
-				versions[resource.Resource+"/"+string(apiwatch.Namespace.Bytes(object))+"/"+name] = string(apiwatch.Version.Bytes(object))
+			if name := string(protofield.Name.Bytes(object)); !strings.HasPrefix(name, "apiserver-") && !strings.HasPrefix(name, "kube") && !strings.HasPrefix(name, "system-") {
+				versions[resource.Resource+"/"+string(protofield.Namespace.Bytes(object))+"/"+name] = string(protofield.Version.Bytes(object))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -90,7 +91,7 @@ func (r *resolver) enabled(at string, set pointSet, known catalog, weights map[s
 			r.refuse(field+".name", e.name+" is listed twice; remove one")
 		default:
 			names = append(names, e.name)
-			weight := int64(valueOr(plugin.Weight, 0))
+			weight := int64(ptr.Deref(plugin.Weight, 0))
 			if e.has(engine.Score) && (set.point == "" || set.point == engine.Score) {
 				r.within(field+".weight", weight, 0, math.MaxInt32)
 				weights[e.name] = weight
@@ -111,7 +112,7 @@ func (r *resolver) checkDisabled(at string, set pointSet, known catalog) {
 		} else {
 			r.warnIf(plugin.Name != everyPlugin, field, noSuchPlugin(plugin.Name, known))
 		}
-		r.warnIf(valueOr(plugin.Weight, 0) != 0, field+".weight", "the plugin is disabled")
+		r.warnIf(ptr.Deref(plugin.Weight, 0) != 0, field+".weight", "the plugin is disabled")
 	}
 }
 

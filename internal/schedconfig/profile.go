@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/plugins"
@@ -21,7 +22,7 @@ func (r *resolver) profiles(config *configv1.KubeSchedulerConfiguration) {
 	own := r.ownPlugins(enabledByName(profiles))
 	for i, given := range profiles {
 		at := fmt.Sprintf("profiles[%d].", i)
-		name := valueOr(given.SchedulerName, corev1.DefaultSchedulerName)
+		name := ptr.Deref(given.SchedulerName, corev1.DefaultSchedulerName)
 		switch {
 		case name == "" || given.SchedulerName == nil && len(profiles) > 1:
 			r.refuse(at+"schedulerName", "is missing; name the profile, for instance "+corev1.DefaultSchedulerName)
@@ -36,7 +37,7 @@ func (r *resolver) profiles(config *configv1.KubeSchedulerConfiguration) {
 
 func enabledByName(profiles []configv1.KubeSchedulerProfile) (names []string) {
 	for _, profile := range profiles {
-		given := valueOr(profile.Plugins, configv1.Plugins{})
+		given := ptr.Deref(profile.Plugins, configv1.Plugins{})
 		for _, set := range append(pointSets(&given), pointSet{PluginSet: given.MultiPoint}) {
 			for _, plugin := range set.Enabled {
 				names = append(names, plugin.Name)
@@ -49,7 +50,7 @@ func enabledByName(profiles []configv1.KubeSchedulerProfile) (names []string) {
 func (r *resolver) profile(at, name string, given configv1.KubeSchedulerProfile, own catalog) engine.Profile {
 	args := r.arguments(at+"pluginConfig", given.PluginConfig, own)
 	known := newCatalog(args, own)
-	sets := valueOr(given.Plugins, configv1.Plugins{})
+	sets := ptr.Deref(given.Plugins, configv1.Plugins{})
 	chosen := r.merge(at+"plugins", &sets, known)
 	r.refuseLaterPoints(at+"plugins.", &sets)
 	r.checkEnds(at+"plugins.", chosen)

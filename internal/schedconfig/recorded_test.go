@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -33,7 +34,7 @@ func understand(t *testing.T, name string) (listing, arguments string) {
 		t.Fatal(err)
 	}
 	profile := append(config.Profiles, configv1.KubeSchedulerProfile{})[0]
-	r, sets := new(resolver), valueOr(profile.Plugins, configv1.Plugins{})
+	r, sets := new(resolver), ptr.Deref(profile.Plugins, configv1.Plugins{})
 	args := builtinArgs{Args: r.arguments("", profile.PluginConfig, nil).WithDefaults()}
 	chosen := r.merge("", &sets, newCatalog(args.Args, nil))
 	for _, set := range pointSets(&sets) {

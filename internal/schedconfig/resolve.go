@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/plugins"
@@ -142,24 +143,17 @@ func (r *resolver) client(config *configv1.KubeSchedulerConfiguration) {
 
 func (r *resolver) election(config *configv1.KubeSchedulerConfiguration) {
 	e := config.LeaderElection
-	r.Election = Election{Off: !valueOr(e.LeaderElect, true), Namespace: e.ResourceNamespace, Name: e.ResourceName}
+	r.Election = Election{Off: !ptr.Deref(e.LeaderElect, true), Namespace: e.ResourceNamespace, Name: e.ResourceName}
 	timed := e.LeaseDuration.Duration != 0 || e.RenewDeadline.Duration != 0 || e.RetryPeriod.Duration != 0
 	r.warnIf(timed && !r.Election.Off, "leaderElection's timing", "a worker is replaced within 5 seconds")
 }
 
 func (r *resolver) ineffective(config *configv1.KubeSchedulerConfiguration) {
-	if parallelism := valueOr(config.Parallelism, 1); parallelism < 1 {
+	if parallelism := ptr.Deref(config.Parallelism, 1); parallelism < 1 {
 		r.refuse("parallelism", fmt.Sprintf("is %d; use a positive number", parallelism))
 	}
-	r.warnIf(valueOr(config.Parallelism, 1) != 1, "parallelism", "nodes are searched in order, as with parallelism 1")
+	r.warnIf(ptr.Deref(config.Parallelism, 1) != 1, "parallelism", "nodes are searched in order, as with parallelism 1")
 	r.warnIf(config.DelayCacheUntilActive, "delayCacheUntilActive", "a worker on standby keeps its cache warm")
-	r.warnIf(valueOr(config.EnableProfiling, false), "enableProfiling", "use --pprof")
-	r.warnIf(valueOr(config.EnableContentionProfiling, false), "enableContentionProfiling", "the worker records no contention")
-}
-
-func valueOr[T any](pointer *T, fallback T) T {
-	if pointer == nil {
-		return fallback
-	}
-	return *pointer
+	r.warnIf(ptr.Deref(config.EnableProfiling, false), "enableProfiling", "use --pprof")
+	r.warnIf(ptr.Deref(config.EnableContentionProfiling, false), "enableContentionProfiling", "the worker records no contention")
 }

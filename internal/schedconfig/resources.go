@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine/plugins"
 )
@@ -40,7 +41,7 @@ func (r *resolver) checkStrategy(at string, strategy *configv1.ScoringStrategy) 
 	byShape, ratio := strategy.Type == configv1.RequestedToCapacityRatio, strategy.RequestedToCapacityRatio
 	r.warnIf(ratio != nil && !byShape, at, "the type is not RequestedToCapacityRatio")
 	if ratio != nil || byShape {
-		r.checkShape(at+".shape", valueOr(ratio, configv1.RequestedToCapacityRatioParam{}).Shape)
+		r.checkShape(at+".shape", ptr.Deref(ratio, configv1.RequestedToCapacityRatioParam{}).Shape)
 	}
 }
 

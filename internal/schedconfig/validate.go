@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine/plugins"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -33,7 +34,7 @@ func (r *resolver) checkArgs(at, name string, given *builtinArgs) {
 	case plugins.InterPodAffinity:
 		r.within(at+"hardPodAffinityWeight", int64(*args.InterPodAffinity.HardPodAffinityWeight), 0, 100)
 	case plugins.NodeAffinity:
-		r.checkAddedAffinity(at+"addedAffinity.", valueOr(args.NodeAffinity.AddedAffinity, corev1.NodeAffinity{}))
+		r.checkAddedAffinity(at+"addedAffinity.", ptr.Deref(args.NodeAffinity.AddedAffinity, corev1.NodeAffinity{}))
 	case plugins.NodeResourcesBalancedAllocation:
 		r.checkBalanced(at+"resources", args.NodeResourcesBalancedAllocation.Resources)
 	case plugins.NodeResourcesFit:
@@ -71,7 +72,7 @@ func (r *resolver) checkAddedAffinity(at string, added corev1.NodeAffinity) {
 			r.checkRequirement(fmt.Sprintf("%s.matchFields[%d]", at, i), corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{requirement}})
 		}
 	}
-	for i, term := range valueOr(added.RequiredDuringSchedulingIgnoredDuringExecution, corev1.NodeSelector{}).NodeSelectorTerms {
+	for i, term := range ptr.Deref(added.RequiredDuringSchedulingIgnoredDuringExecution, corev1.NodeSelector{}).NodeSelectorTerms {
 		checkTerm(fmt.Sprintf("%srequiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%d]", at, i), term)
 	}
 	for i, preferred := range added.PreferredDuringSchedulingIgnoredDuringExecution {
@@ -105,12 +106,12 @@ func (r *resolver) checkSpread(at string, args configv1.PodTopologySpreadArgs) {
 	for i, c := range args.DefaultConstraints {
 		at := fmt.Sprintf("%sdefaultConstraints[%d].", at, i)
 		r.within(at+"maxSkew", int64(c.MaxSkew), 1, math.MaxInt32)
-		r.within(at+"minDomains", int64(valueOr(c.MinDomains, 1)), 1, math.MaxInt32)
+		r.within(at+"minDomains", int64(ptr.Deref(c.MinDomains, 1)), 1, math.MaxInt32)
 		r.checkName(at+"topologyKey", c.TopologyKey, corev1.LabelTopologyZone)
 		oneOf(r, at+"whenUnsatisfiable", c.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
 		const honor, ignore = corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore
-		oneOf(r, at+"nodeAffinityPolicy", valueOr(c.NodeAffinityPolicy, honor), honor, ignore)
-		oneOf(r, at+"nodeTaintsPolicy", valueOr(c.NodeTaintsPolicy, ignore), honor, ignore)
+		oneOf(r, at+"nodeAffinityPolicy", ptr.Deref(c.NodeAffinityPolicy, honor), honor, ignore)
+		oneOf(r, at+"nodeTaintsPolicy", ptr.Deref(c.NodeTaintsPolicy, ignore), honor, ignore)
 		r.warnIf(len(c.MatchLabelKeys) > 0, at+"matchLabelKeys", "the selector comes from the pod's Services and owner")
 		if c.LabelSelector != nil {
 			r.refuse(at+"labelSelector", "comes from each pod's Services and owner; remove it")

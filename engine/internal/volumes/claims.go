@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
@@ -72,7 +73,7 @@ func classOfClaim(claim *corev1.PersistentVolumeClaim) string {
 	if class, ok := claim.Annotations[corev1.BetaStorageClassAnnotation]; ok {
 		return class
 	}
-	return valueOr(claim.Spec.StorageClassName, "")
+	return ptr.Deref(claim.Spec.StorageClassName, "")
 }
 
 func classOfVolume(volume *corev1.PersistentVolume) string {
@@ -94,14 +95,7 @@ func isFor(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim)
 }
 
 func waitsForConsumer(class *storagev1.StorageClass) bool {
-	return valueOr(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
-}
-
-func valueOr[T any](pointer *T, absent T) T {
-	if pointer == nil {
-		return absent
-	}
-	return *pointer
+	return ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
 func notFound(resource, name string) string { return fmt.Sprintf("%s %q not found", resource, name) }

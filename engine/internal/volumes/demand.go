@@ -7,6 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // demand is a claim that waits for its first consumer.
@@ -41,7 +42,7 @@ func (p *binding) demandOf(claim *corev1.PersistentVolumeClaim, class *storagev1
 	}
 	if driver, ok := p.drivers.Get("", class.Provisioner); ok {
 		_, sized := claim.Spec.Resources.Requests[corev1.ResourceStorage]
-		d.metered = sized && valueOr(driver.Spec.StorageCapacity, false)
+		d.metered = sized && ptr.Deref(driver.Spec.StorageCapacity, false)
 	}
 	return d, nil
 }
@@ -50,8 +51,8 @@ func (p *binding) demandOf(claim *corev1.PersistentVolumeClaim, class *storagev1
 func (d *demand) fitsIn(o *offer) bool {
 	const plain = corev1.PersistentVolumeFilesystem
 	return o.size >= d.size && o.DeletionTimestamp == nil &&
-		valueOr(o.Spec.VolumeMode, plain) == valueOr(d.claim.Spec.VolumeMode, plain) &&
-		valueOr(o.Spec.VolumeAttributesClassName, "") == valueOr(d.claim.Spec.VolumeAttributesClassName, "")
+		ptr.Deref(o.Spec.VolumeMode, plain) == ptr.Deref(d.claim.Spec.VolumeMode, plain) &&
+		ptr.Deref(o.Spec.VolumeAttributesClassName, "") == ptr.Deref(d.claim.Spec.VolumeAttributesClassName, "")
 }
 
 func (d *demand) accepts(o *offer) bool {

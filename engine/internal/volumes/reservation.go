@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	configv1 "k8s.io/kube-scheduler/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine"
 )
@@ -59,7 +60,7 @@ func newReservations(s storage, args configv1.VolumeBindingArgs, writer Writer) 
 	r := &reservations{
 		store:     s,
 		writer:    writer,
-		timeout:   time.Duration(min(valueOr(args.BindTimeoutSeconds, defaultBindTimeoutSeconds), 1<<31)) * time.Second,
+		timeout:   time.Duration(min(ptr.Deref(args.BindTimeoutSeconds, defaultBindTimeoutSeconds), 1<<31)) * time.Second,
 		unsettled: map[types.NamespacedName][]*reservation{},
 	}
 	s.claims.OnChange(r.claimChanged)

@@ -3,6 +3,7 @@ package volumes
 import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/engine/cluster"
 )
@@ -153,7 +154,7 @@ func (s *slots) count(node cluster.NodeID) *nodeSlots {
 		}
 	}
 	for _, attachment := range s.attachments[name] {
-		volumeName := valueOr(attachment.Spec.Source.PersistentVolumeName, "")
+		volumeName := ptr.Deref(attachment.Spec.Source.PersistentVolumeName, "")
 		n.inputs = append(n.inputs, input{kind: volumeInput, name: volumeName})
 		if volume, ok := s.volumes.Get("", volumeName); ok && volume.Spec.CSI != nil {
 			take(disk{attachment.Spec.Attacher, volume.Spec.CSI.VolumeHandle})

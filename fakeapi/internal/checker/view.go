@@ -31,16 +31,6 @@ var supporting, followed = func() (map[string]apikinds.Kind, []string) {
 	return kinds, resources
 }()
 
-var (
-	specField      = protofield.In[corev1.Pod]("spec")
-	nodeField      = protofield.In[corev1.Pod]("spec.nodeName")
-	labelsField    = protofield.In[corev1.Pod]("metadata.labels")
-	versionField   = protofield.In[corev1.Pod]("metadata.resourceVersion")
-	deletionField  = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
-	phaseField     = protofield.In[corev1.Pod]("status.phase")
-	nominatedField = protofield.In[corev1.Pod]("status.nominatedNodeName")
-)
-
 // view is the cluster as the filters see it.
 type view struct {
 	cluster *cluster.Cluster
@@ -68,7 +58,7 @@ func everything(tx store.Tx) iter.Seq[journal.Change] {
 			for key := range tx.Keys(resource, func(keyspace.ObjectKey) bool { return true }) {
 				change := journal.Change{Op: journal.Created, Key: key, Object: tx.Get(key)}
 				// Every kind has its metadata where a pod has, and the store wrote the number.
-				change.Version, _ = strconv.ParseUint(string(versionField.Bytes(change.Object)), 10, 64)
+				change.Version, _ = strconv.ParseUint(string(protofield.Version.Bytes(change.Object)), 10, 64)
 				if !yield(change) {
 					return
 				}
@@ -108,9 +98,9 @@ func (v *view) apply(change journal.Change) error {
 func (v *view) applyToPod(change journal.Change) error {
 	v.podVersion = max(v.podVersion, change.Version)
 	key, data := change.Key, change.Object
-	phase, bound := corev1.PodPhase(phaseField.Bytes(data)), len(nodeField.Bytes(data)) > 0
+	phase, bound := corev1.PodPhase(protofield.PodPhase.Bytes(data)), len(protofield.PodNode.Bytes(data)) > 0
 	gone := change.Op == journal.Deleted || phase == corev1.PodSucceeded || phase == corev1.PodFailed
-	if gone || !bound && (len(nominatedField.Bytes(data)) == 0 || deletionField.Bytes(data) != nil) {
+	if gone || !bound && (len(protofield.PodNomination.Bytes(data)) == 0 || protofield.Deletion.Bytes(data) != nil) {
 		v.forget(key)
 		return nil
 	}
@@ -136,11 +126,11 @@ func (v *view) applyToPod(change journal.Change) error {
 // digest covers all that a filter reads of a bound pod, so that a kubelet's report costs no decoding.
 func (v *view) digest(pod []byte) uint64 {
 	v.hash.Reset()
-	_, _ = v.hash.Write(specField.Bytes(pod))
-	for label := range labelsField.Each(pod) {
+	_, _ = v.hash.Write(protofield.PodSpec.Bytes(pod))
+	for label := range protofield.Labels.Each(pod) {
 		_, _ = v.hash.Write(label)
 	}
-	_, _ = v.hash.Write(deletionField.Bytes(pod))
+	_, _ = v.hash.Write(protofield.Deletion.Bytes(pod))
 	return v.hash.Sum64()
 }
 

@@ -97,10 +97,3 @@ func unlessTerminating(object metav1.Object, status string) string {
 	}
 	return status
 }
-
-func valueOr[T any](pointer *T, fallback T) T {
-	if pointer == nil {
-		return fallback
-	}
-	return *pointer
-}

@@ -5,6 +5,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 var (
@@ -23,5 +24,5 @@ func budgetRow(budget *policyv1.PodDisruptionBudget, age string) metav1.TableRow
 }
 
 func priorityClassRow(class *schedulingv1.PriorityClass, age string) metav1.TableRow {
-	return row(class.Name, class.Value, class.GlobalDefault, age, valueOr(class.PreemptionPolicy, ""))
+	return row(class.Name, class.Value, class.GlobalDefault, age, ptr.Deref(class.PreemptionPolicy, ""))
 }

@@ -8,6 +8,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
@@ -33,7 +34,7 @@ func volumeRow(volume *corev1.PersistentVolume, age string) metav1.TableRow {
 	}
 	return row(volume.Name, spec.Capacity.Storage().String(), accessModes(spec.AccessModes), spec.PersistentVolumeReclaimPolicy,
 		unlessTerminating(volume, string(volume.Status.Phase)), claim, storagehelpers.GetPersistentVolumeClass(volume),
-		valueOr(spec.VolumeAttributesClassName, unset), volume.Status.Reason, age, valueOr(spec.VolumeMode, unset))
+		ptr.Deref(spec.VolumeAttributesClassName, unset), volume.Status.Reason, age, ptr.Deref(spec.VolumeMode, unset))
 }
 
 func claimRow(claim *corev1.PersistentVolumeClaim, age string) metav1.TableRow {
@@ -42,7 +43,7 @@ func claimRow(claim *corev1.PersistentVolumeClaim, age string) metav1.TableRow {
 		capacity, modes = claim.Status.Capacity.Storage().String(), accessModes(claim.Status.AccessModes)
 	}
 	return row(claim.Name, unlessTerminating(claim, string(claim.Status.Phase)), spec.VolumeName, capacity, modes,
-		storagehelpers.GetPersistentVolumeClaimClass(claim), valueOr(spec.VolumeAttributesClassName, unset), age, valueOr(spec.VolumeMode, unset))
+		storagehelpers.GetPersistentVolumeClaimClass(claim), ptr.Deref(spec.VolumeAttributesClassName, unset), age, ptr.Deref(spec.VolumeMode, unset))
 }
 
 func accessModes(modes []corev1.PersistentVolumeAccessMode) string {
@@ -63,5 +64,5 @@ func storageClassRow(class *storagev1.StorageClass, age string) metav1.TableRow 
 	if registry.IsDefaultStorage(class) {
 		name += " (default)"
 	}
-	return row(name, class.Provisioner, valueOr(class.ReclaimPolicy, ""), valueOr(class.VolumeBindingMode, ""), valueOr(class.AllowVolumeExpansion, false), age)
+	return row(name, class.Provisioner, ptr.Deref(class.ReclaimPolicy, ""), ptr.Deref(class.VolumeBindingMode, ""), ptr.Deref(class.AllowVolumeExpansion, false), age)
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 var (
@@ -37,7 +38,7 @@ func containersAndImages(template *corev1.PodTemplateSpec) (string, string) {
 	return strings.Join(names, ","), strings.Join(images, ",")
 }
 
-func outOf(have int32, want *int32) string { return fmt.Sprintf("%d/%d", have, valueOr(want, 0)) }
+func outOf(have int32, want *int32) string { return fmt.Sprintf("%d/%d", have, ptr.Deref(want, 0)) }
 
 func deploymentRow(d *appsv1.Deployment, age string) metav1.TableRow {
 	containers, images := containersAndImages(&d.Spec.Template)
@@ -47,13 +48,13 @@ func deploymentRow(d *appsv1.Deployment, age string) metav1.TableRow {
 
 func replicaSetRow(set *appsv1.ReplicaSet, age string) metav1.TableRow {
 	containers, images := containersAndImages(&set.Spec.Template)
-	return row(set.Name, valueOr(set.Spec.Replicas, 0), set.Status.Replicas, set.Status.ReadyReplicas,
+	return row(set.Name, ptr.Deref(set.Spec.Replicas, 0), set.Status.Replicas, set.Status.ReadyReplicas,
 		age, containers, images, metav1.FormatLabelSelector(set.Spec.Selector))
 }
 
 func replicationControllerRow(c *corev1.ReplicationController, age string) metav1.TableRow {
 	containers, images := containersAndImages(c.Spec.Template)
-	return row(c.Name, valueOr(c.Spec.Replicas, 0), c.Status.Replicas, c.Status.ReadyReplicas,
+	return row(c.Name, ptr.Deref(c.Spec.Replicas, 0), c.Status.Replicas, c.Status.ReadyReplicas,
 		age, containers, images, labels.FormatLabels(c.Spec.Selector))
 }
 
@@ -70,13 +71,13 @@ func daemonSetRow(set *appsv1.DaemonSet, age string) metav1.TableRow {
 }
 
 func jobRow(job *batchv1.Job, age string, now time.Time) metav1.TableRow {
-	completions := outOf(job.Status.Succeeded, new(valueOr(job.Spec.Completions, 1)))
-	if parallelism := valueOr(job.Spec.Parallelism, 0); job.Spec.Completions == nil && parallelism > 1 {
+	completions := outOf(job.Status.Succeeded, new(ptr.Deref(job.Spec.Completions, 1)))
+	if parallelism := ptr.Deref(job.Spec.Parallelism, 0); job.Spec.Completions == nil && parallelism > 1 {
 		completions += fmt.Sprint(" of ", parallelism)
 	}
 	var took string
 	if start := job.Status.StartTime; start != nil {
-		took = since(start.Time, valueOr(job.Status.CompletionTime, metav1.Time{Time: now}).Time)
+		took = since(start.Time, ptr.Deref(job.Status.CompletionTime, metav1.Time{Time: now}).Time)
 	}
 	containers, images := containersAndImages(&job.Spec.Template)
 	return row(job.Name, jobStatus(job), completions, took, age, containers, images, metav1.FormatLabelSelector(job.Spec.Selector))

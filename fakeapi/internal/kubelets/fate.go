@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -26,14 +25,12 @@ type fate struct {
 }
 
 var (
-	podAnnotations = protofield.In[corev1.Pod]("metadata.annotations")
-	podOwners      = protofield.In[corev1.Pod]("metadata.ownerReferences")
-	ownerKind      = protofield.In[metav1.OwnerReference]("kind")
+	ownerKind = protofield.In[metav1.OwnerReference]("kind")
 )
 
 func (c *controller) fateOf(p *pod) fate {
 	behavior, bad := apiext.ParseBehavior(func(key string) (string, bool) {
-		value, found := podAnnotations.Lookup(p.stored, key)
+		value, found := protofield.Annotations.Lookup(p.stored, key)
 		return string(value), found
 	})
 	_, namespace, name := p.key.Split()
@@ -60,7 +57,7 @@ func (c *controller) fateOf(p *pod) fate {
 }
 
 func (p *pod) belongsToJob() bool {
-	for owner := range podOwners.Each(p.stored) {
+	for owner := range protofield.Owners.Each(p.stored) {
 		if string(ownerKind.Bytes(owner)) == "Job" {
 			return true
 		}

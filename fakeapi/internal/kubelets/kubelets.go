@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
@@ -134,13 +132,11 @@ func appendTo(changes *[]reconcile.Change) func(reconcile.Change) error {
 	}
 }
 
-var resourceVersion = protofield.In[corev1.Pod]("metadata.resourceVersion")
-
 // versionOf is 0 for an object that is gone.
 func versionOf(object []byte) uint64 {
 	if object == nil {
 		return 0
 	}
-	version, _ := strconv.ParseUint(string(resourceVersion.Bytes(object)), 10, 64) // The store wrote it.
+	version, _ := strconv.ParseUint(string(protofield.Version.Bytes(object)), 10, 64) // The store wrote it.
 	return version
 }

@@ -31,18 +31,15 @@ type pod struct {
 }
 
 var (
-	podNodeName = protofield.In[corev1.Pod]("spec.nodeName")
-	podPhase    = protofield.In[corev1.Pod]("status.phase")
-	podStart    = protofield.In[corev1.Pod]("status.startTime")
-	podDeletion = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
+	podStart = protofield.In[corev1.Pod]("status.startTime")
 )
 
 func (p *pod) inPhase(phase corev1.PodPhase) bool {
-	return string(podPhase.Bytes(p.stored)) == string(phase)
+	return string(protofield.PodPhase.Bytes(p.stored)) == string(phase)
 }
 
 func (p *pod) finished() bool    { return p.inPhase(corev1.PodSucceeded) || p.inPhase(corev1.PodFailed) }
-func (p *pod) terminating() bool { return podDeletion.Bytes(p.stored) != nil }
+func (p *pod) terminating() bool { return protofield.Deletion.Bytes(p.stored) != nil }
 
 // acknowledged says that the store shows a kubelet's acceptance.
 func (p *pod) acknowledged() bool {
@@ -54,7 +51,7 @@ func (p *pod) decode() (*corev1.Pod, error) { return reconcile.Decode[corev1.Pod
 func (c *controller) podChanged(change reconcile.Change) error {
 	p := c.pods[change.Key]
 	if p == nil {
-		nodeName := podNodeName.Bytes(change.After)
+		nodeName := protofield.PodNode.Bytes(change.After)
 		if len(nodeName) == 0 {
 			return nil
 		}

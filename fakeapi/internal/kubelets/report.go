@@ -130,7 +130,6 @@ func (r report) condition(kind corev1.PodConditionType, holds bool, whyNot strin
 }
 
 var (
-	podConditions      = protofield.In[corev1.Pod]("status.conditions")
 	podConditionType   = protofield.In[corev1.PodCondition]("type")
 	podConditionStatus = protofield.In[corev1.PodCondition]("status")
 	podConditionReason = protofield.In[corev1.PodCondition]("reason")
@@ -138,7 +137,7 @@ var (
 
 // readiness says whether the pod is stored as ready, or as not ready because of its node.
 func (p *pod) readiness() (ready, cutOff bool) {
-	for condition := range podConditions.Each(p.stored) {
+	for condition := range protofield.PodConditions.Each(p.stored) {
 		if string(podConditionType.Bytes(condition)) == string(corev1.PodReady) {
 			return string(podConditionStatus.Bytes(condition)) == string(corev1.ConditionTrue), string(podConditionReason.Bytes(condition)) == nodeDown
 		}

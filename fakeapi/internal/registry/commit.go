@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
@@ -25,8 +23,6 @@ type Write struct {
 
 // ErrStale says that a Write rested on an object that has changed since.
 var ErrStale = errors.New("an object has changed since it was read")
-
-var versionPath = protofield.In[corev1.Pod]("metadata.resourceVersion")
 
 // Admit does all of a create but store the object.
 func (r *Registry) Admit(object Object) error {
@@ -58,7 +54,7 @@ func (r *Registry) commitGroup(tx store.Tx, group []Write) (err error) {
 		if ref.Resource, err = r.resourceOf(w.Object); err != nil {
 			return err
 		}
-		if string(versionPath.Bytes(tx.Get(ref.key()))) != w.Object.GetResourceVersion() {
+		if string(protofield.Version.Bytes(tx.Get(ref.key()))) != w.Object.GetResourceVersion() {
 			return ErrStale
 		}
 		refs[i] = ref

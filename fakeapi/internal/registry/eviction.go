@@ -48,7 +48,7 @@ func (r *Registry) evict(tx store.Tx, ref Ref, options *metav1.DeleteOptions) er
 			return err
 		}
 	}
-	markEvicted(pod)
+	MarkDisrupted(pod, "EvictionByEvictionAPI", "Eviction API: evicting")
 	setCollectorFinalizer(r.pods, pod, options)
 	_, err = r.terminate(tx, ref, pod, options.GracePeriodSeconds, dryRun)
 	return err
@@ -133,10 +133,11 @@ func wouldViolate(budget *policyv1.PodDisruptionBudget, why string, retrySeconds
 	return err
 }
 
-func markEvicted(pod *corev1.Pod) {
+// MarkDisrupted says in the pod's status why it is about to be deleted.
+func MarkDisrupted(pod *corev1.Pod, reason, message string) {
 	mark := corev1.PodCondition{
 		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now(),
-		Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting",
+		Reason: reason, Message: message,
 	}
 	conditions := pod.Status.Conditions
 	i := slices.IndexFunc(conditions, func(c corev1.PodCondition) bool { return c.Type == mark.Type })

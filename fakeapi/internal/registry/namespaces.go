@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 // emptyNamespace deletes what is in a namespace. Any object that lingers holds the namespace too.
@@ -60,7 +61,7 @@ func (r *Registry) isEmpty(tx store.Tx, namespace string) bool {
 func (r *Registry) finishNamespace(tx store.Tx, name string) error {
 	key := keyspace.Key(namespaces, "", name)
 	stored := tx.Get(key)
-	if deletionPath.Bytes(stored) == nil {
+	if protofield.Deletion.Bytes(stored) == nil {
 		return nil
 	}
 	var namespace corev1.Namespace
@@ -80,7 +81,7 @@ func checkNamespace(tx store.Tx, ref Ref) error {
 	if stored == nil {
 		return apierrors.NewNotFound(corev1.Resource(namespaces), ref.Namespace)
 	}
-	if deletionPath.Bytes(stored) == nil {
+	if protofield.Deletion.Bytes(stored) == nil {
 		return nil
 	}
 	err := apierrors.NewForbidden(ref.Resource.GroupResource(), ref.Name,

@@ -11,6 +11,7 @@ import (
 	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/apivalidation"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 // newcomer is a valid object that is not yet stored.
@@ -91,7 +92,7 @@ func (n newcomer) vacantKey(tx store.Tx) (keyspace.ObjectKey, error) {
 		}
 		if !n.generated || drawn == draws {
 			err := apierrors.NewAlreadyExists(n.resource.GroupResource(), n.object.GetName())
-			if deletionPath.Bytes(holder) != nil {
+			if protofield.Deletion.Bytes(holder) != nil {
 				err.ErrStatus.Message = "object is being deleted: " + err.ErrStatus.Message
 			}
 			return "", err

@@ -7,9 +7,6 @@ import (
 )
 
 var (
-	podNode         = protofield.In[corev1.Pod]("spec.nodeName")
-	podPhase        = protofield.In[corev1.Pod]("status.phase")
-	podConditions   = protofield.In[corev1.Pod]("status.conditions")
 	conditionType   = protofield.In[corev1.PodCondition]("type")
 	conditionStatus = protofield.In[corev1.PodCondition]("status")
 )
@@ -18,9 +15,9 @@ var (
 // kubelets, is bound and has not ended. A terminating pod may still be ready.
 func (r *Registry) Ready(pod []byte) bool {
 	if !r.kubelets {
-		return len(podNode.Bytes(pod)) > 0 && !hasEnded(corev1.PodPhase(podPhase.Bytes(pod)))
+		return len(protofield.PodNode.Bytes(pod)) > 0 && !hasEnded(corev1.PodPhase(protofield.PodPhase.Bytes(pod)))
 	}
-	for condition := range podConditions.Each(pod) {
+	for condition := range protofield.PodConditions.Each(pod) {
 		if string(conditionType.Bytes(condition)) == string(corev1.PodReady) {
 			return string(conditionStatus.Bytes(condition)) == string(corev1.ConditionTrue)
 		}

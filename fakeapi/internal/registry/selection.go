@@ -28,7 +28,6 @@ func boolField[T any](jsonPath string) fieldReader {
 
 // Every kind has its metadata in the same place as a pod.
 var (
-	labelsPath     = protofield.In[corev1.Pod]("metadata.labels")
 	metadataFields = map[string]fieldReader{
 		"metadata.name":      stringField[corev1.Pod]("metadata.name"),
 		"metadata.namespace": stringField[corev1.Pod]("metadata.namespace"),
@@ -91,13 +90,13 @@ type StoredLabels []byte
 
 // Lookup returns a label's value, and whether it is there.
 func (l StoredLabels) Lookup(key string) (string, bool) {
-	value, found := labelsPath.Lookup(l, key)
+	value, found := protofield.Labels.Lookup(l, key)
 	return string(value), found
 }
 
 // Has says whether a label is there.
 func (l StoredLabels) Has(key string) bool {
-	_, found := labelsPath.Lookup(l, key)
+	_, found := protofield.Labels.Lookup(l, key)
 	return found
 }
 

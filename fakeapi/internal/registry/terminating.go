@@ -11,10 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
-	"github.com/podstorm/podstorm/internal/protofield"
 )
-
-var deletionPath = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
 
 // longestGrace is a century in seconds. Much more would overflow a time.Duration.
 const longestGrace = 100 * 365 * 24 * 60 * 60

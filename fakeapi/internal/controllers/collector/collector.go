@@ -12,6 +12,7 @@ import (
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 type collector struct {
@@ -91,7 +92,7 @@ func (c *collector) changed(change reconcile.Change) error {
 		if delete(c.terminating, uid); !stored.Inert(change.Before) {
 			c.justDeleted = append(c.justDeleted, uid)
 		}
-	case stored.Terminating(change.After) && finalizers.Bytes(change.After) != nil:
+	case stored.Terminating(change.After) && protofield.Finalizers.Bytes(change.After) != nil:
 		uid := stored.UID(change.After)
 		if c.terminating[uid] == "" || policyOf(change.Before) != policyOf(change.After) {
 			c.addDependents(uid)

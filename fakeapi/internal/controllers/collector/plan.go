@@ -5,7 +5,6 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -14,8 +13,6 @@ import (
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/protofield"
 )
-
-var finalizers = protofield.In[corev1.Pod]("metadata.finalizers")
 
 // standing is what an owner means for its dependents.
 type standing int
@@ -32,7 +29,7 @@ func policyOf(owner []byte) standing {
 	if !stored.Terminating(owner) || stored.Inert(owner) {
 		return present
 	}
-	for finalizer := range finalizers.Each(owner) {
+	for finalizer := range protofield.Finalizers.Each(owner) {
 		switch string(finalizer) {
 		case metav1.FinalizerOrphanDependents:
 			return orphaning

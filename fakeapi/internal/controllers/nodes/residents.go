@@ -2,11 +2,6 @@
 package nodes
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
 	"github.com/podstorm/podstorm/internal/keyspace"
@@ -30,11 +25,4 @@ func (r residents) follow(c reconcile.Change) string {
 		r[after][c.Key] = true
 	}
 	return after
-}
-
-func markDisrupted(pod *corev1.Pod, reason, message string) {
-	others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.DisruptionTarget })
-	pod.Status.Conditions = append(slices.Clip(others), corev1.PodCondition{
-		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastTransitionTime: metav1.Now(),
-	})
 }

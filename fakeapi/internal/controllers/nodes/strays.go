@@ -80,7 +80,7 @@ func (s *strays) planPod(key keyspace.ObjectKey, _ time.Time) ([][]registry.Writ
 		// A start time shows that the node once existed, even after a restart.
 		if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
 			pod.Status.Phase = corev1.PodFailed
-			markDisrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists")
+			registry.MarkDisrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists")
 		}
 	default:
 		return nil, nil

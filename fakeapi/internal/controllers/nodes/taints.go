@@ -114,7 +114,7 @@ func (t *taints) planPod(key keyspace.ObjectKey, now time.Time) ([][]registry.Wr
 		t.AddAt(key, end)
 		return nil, nil
 	}
-	markDisrupted(pod, stored.TaintEviction, "Taint manager: deleting due to NoExecute taint")
+	registry.MarkDisrupted(pod, stored.TaintEviction, "Taint manager: deleting due to NoExecute taint")
 	return [][]registry.Write{{{Object: pod, Delete: true}}}, nil
 }
 

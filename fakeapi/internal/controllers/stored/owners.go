@@ -3,7 +3,6 @@ package stored
 import (
 	"iter"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,7 +13,6 @@ import (
 )
 
 var (
-	owners        = protofield.In[corev1.Pod]("metadata.ownerReferences")
 	ownerKind     = protofield.In[metav1.OwnerReference]("kind")
 	ownerName     = protofield.In[metav1.OwnerReference]("name")
 	ownerUID      = protofield.In[metav1.OwnerReference]("uid")
@@ -39,7 +37,7 @@ func (r Reference) Blocks() bool { return ownerBlocked.Bool(r) }
 
 // Controller returns the reference to an object's controller, or nil.
 func Controller(object []byte) Reference {
-	for reference := range owners.Each(object) {
+	for reference := range protofield.Owners.Each(object) {
 		if ownerControls.Bool(reference) {
 			return reference
 		}
@@ -52,7 +50,7 @@ const uidLength, sharedLength = 36, 12
 // Owners yields an object's references, but for those with a UID that this server cannot have given.
 func Owners(object []byte) iter.Seq[Reference] {
 	return func(yield func(Reference) bool) {
-		for reference := range owners.Each(object) {
+		for reference := range protofield.Owners.Each(object) {
 			if len(ownerUID.Bytes(reference)) == uidLength && !yield(reference) {
 				return
 			}

@@ -16,31 +16,24 @@ import (
 )
 
 // Every kind has its metadata in the same place as a pod.
-var (
-	uid         = protofield.In[corev1.Pod]("metadata.uid")
-	deletion    = protofield.In[corev1.Pod]("metadata.deletionTimestamp")
-	annotations = protofield.In[corev1.Pod]("metadata.annotations")
-	node        = protofield.In[corev1.Pod]("spec.nodeName")
-	phase       = protofield.In[corev1.Pod]("status.phase")
-)
 
 // UID is empty for an absent object.
-func UID(object []byte) types.UID { return types.UID(uid.Bytes(object)) }
+func UID(object []byte) types.UID { return types.UID(protofield.UID.Bytes(object)) }
 
 // Terminating says that an object was deleted, and lingers.
-func Terminating(object []byte) bool { return deletion.Bytes(object) != nil }
+func Terminating(object []byte) bool { return protofield.Deletion.Bytes(object) != nil }
 
 // Inert says that no controller may act for this owner.
 func Inert(owner []byte) bool {
-	_, inert := annotations.Lookup(owner, apiext.InertAnnotation)
+	_, inert := protofield.Annotations.Lookup(owner, apiext.InertAnnotation)
 	return inert
 }
 
 // Node is empty for a pod that is unbound or absent.
-func Node(pod []byte) string { return string(node.Bytes(pod)) }
+func Node(pod []byte) string { return string(protofield.PodNode.Bytes(pod)) }
 
 // Phase is that of a pod.
-func Phase(pod []byte) corev1.PodPhase { return corev1.PodPhase(phase.Bytes(pod)) }
+func Phase(pod []byte) corev1.PodPhase { return corev1.PodPhase(protofield.PodPhase.Bytes(pod)) }
 
 // Int reads a field that protofield found. An absent one is 0.
 func Int(field []byte) int64 {

@@ -15,10 +15,7 @@ import (
 
 var (
 	podCreation     = protofield.In[corev1.Pod]("metadata.creationTimestamp")
-	podFinalizers   = protofield.In[corev1.Pod]("metadata.finalizers")
 	podNodeAffinity = protofield.In[corev1.Pod]("spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution")
-	podAnnotations  = protofield.In[corev1.Pod]("metadata.annotations")
-	podConditions   = protofield.In[corev1.Pod]("status.conditions")
 	conditionType   = protofield.In[corev1.PodCondition]("type")
 	conditionReason = protofield.In[corev1.PodCondition]("reason")
 	conditionSince  = protofield.In[corev1.PodCondition]("lastTransitionTime")
@@ -51,7 +48,7 @@ func (m *member) diedYoung(after []byte, now time.Time) bool {
 	if m == nil || !m.active() || m.tracked() || now.Sub(m.seen) >= young {
 		return false
 	}
-	for condition := range podConditions.Each(after) {
+	for condition := range protofield.PodConditions.Each(after) {
 		if string(conditionReason.Bytes(condition)) == stored.TaintEviction {
 			return true
 		}
@@ -69,7 +66,7 @@ func oldestFirst(a, b *member) int {
 func (m *member) decode() (*corev1.Pod, error) { return reconcile.Decode[corev1.Pod](m.pod) }
 
 func (m *member) tracked() bool {
-	for finalizer := range podFinalizers.Each(m.pod) {
+	for finalizer := range protofield.Finalizers.Each(m.pod) {
 		if string(finalizer) == batchv1.JobTrackingFinalizer {
 			return true
 		}
@@ -80,7 +77,7 @@ func (m *member) tracked() bool {
 // readySince goes by the binding if no kubelet has spoken, and by the creation if there was none.
 func (m *member) readySince() time.Time {
 	since := podCreation.Bytes(m.pod)
-	for condition := range podConditions.Each(m.pod) {
+	for condition := range protofield.PodConditions.Each(m.pod) {
 		switch corev1.PodConditionType(conditionType.Bytes(condition)) {
 		case corev1.PodReady:
 			return stored.Time(conditionSince.Bytes(condition))

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
@@ -106,7 +107,7 @@ func (d *daemonSets) planSet(key keyspace.ObjectKey, now time.Time) ([][]registr
 	vacant, doomed := f.survey(d.nodes)
 	available := max(f.total.ready-int32(len(b.warming)), 0)
 	if strategy := set.Spec.UpdateStrategy; strategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
-		allowed := max(share(orZero(strategy.RollingUpdate).MaxUnavailable, int(f.total.desired), true), 1)
+		allowed := max(share(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{}).MaxUnavailable, int(f.total.desired), true), 1)
 		doomed = append(doomed, f.toReplace(allowed-int(f.total.desired-available))...)
 	}
 	groups, err := deleteAll(doomed, nil)

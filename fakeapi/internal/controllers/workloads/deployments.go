@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
@@ -165,7 +166,7 @@ func (d *deployments) newSet(deployment *appsv1.Deployment, now time.Time) (*app
 	}
 	name := deployment.Name[:min(len(deployment.Name), longestName-1-len(hash))] + "-" + hash
 	if d.store.Get(keyspace.Key("replicasets", deployment.Namespace, name)) != nil {
-		deployment.Status.CollisionCount = new(orZero(deployment.Status.CollisionCount) + 1)
+		deployment.Status.CollisionCount = new(ptr.Deref(deployment.Status.CollisionCount, 0) + 1)
 		return d.newSet(deployment, now)
 	}
 	spec, label := deployment.Spec.DeepCopy(), labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash}

@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/reconcile"
@@ -75,7 +76,7 @@ func untrack(pod *corev1.Pod) {
 // count takes each pod that has ended through three writes, so that it counts once wherever
 // a crash falls: its UID is noted, its finalizer is removed, and the note becomes a number.
 func (j job) count(b *brood) (untracked []registry.Write, err error) {
-	noted := orZero(j.Status.UncountedTerminatedPods)
+	noted := ptr.Deref(j.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
 	waiting := map[types.UID]*member{}
 	for _, m := range b.uncounted {
 		waiting[stored.UID(m.pod)] = m
@@ -117,9 +118,9 @@ func (j job) count(b *brood) (untracked []registry.Write, err error) {
 
 // wanted is how many pods should be active.
 func (j job) wanted(active int) int {
-	parallelism := int(orZero(j.Spec.Parallelism))
+	parallelism := int(ptr.Deref(j.Spec.Parallelism, 0))
 	switch {
-	case orZero(j.Spec.Suspend) || j.has(batchv1.JobFailureTarget) || j.has(batchv1.JobSuccessCriteriaMet):
+	case ptr.Deref(j.Spec.Suspend, false) || j.has(batchv1.JobFailureTarget) || j.has(batchv1.JobSuccessCriteriaMet):
 		return 0
 	case j.Spec.Completions != nil:
 		return max(min(parallelism, int(*j.Spec.Completions-j.Status.Succeeded)), 0)

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // report sets the rest of the status, and returns when the Job's deadline ends, if one runs.
@@ -32,7 +33,7 @@ func (j job) report(b *brood, now time.Time) (deadline time.Time) {
 
 func (j job) reportSuspension(now time.Time) {
 	switch {
-	case orZero(j.Spec.Suspend):
+	case ptr.Deref(j.Spec.Suspend, false):
 		j.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended", now)
 		j.Status.StartTime = nil
 		return
@@ -54,7 +55,7 @@ func (j job) judge(now time.Time) (deadline time.Time) {
 	case j.Spec.BackoffLimit != nil && failed > *j.Spec.BackoffLimit:
 		j.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit", now)
 	// Pods get no index here, so one has failed too often only when all of them could have.
-	case j.Spec.BackoffLimitPerIndex != nil && int64(failed) > int64(*j.Spec.BackoffLimitPerIndex)*int64(orZero(completions)):
+	case j.Spec.BackoffLimitPerIndex != nil && int64(failed) > int64(*j.Spec.BackoffLimitPerIndex)*int64(ptr.Deref(completions, 0)):
 		j.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonFailedIndexes, "Job has failed indexes", now)
 	case s.Active == 0 && (completions == nil && succeeded > 0 || completions != nil && succeeded >= *completions):
 		j.set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods", now)

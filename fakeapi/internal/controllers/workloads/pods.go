@@ -12,10 +12,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/controllers/stored"
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/internal/keyspace"
+	"github.com/podstorm/podstorm/internal/protofield"
 )
 
 const (
@@ -94,7 +96,7 @@ func (b *brood) leastMissed(count int) []*member {
 	}
 	ranks := make([]ranked, 0, len(b.active))
 	for _, m := range b.active {
-		cost, _ := podAnnotations.Lookup(m.pod, corev1.PodDeletionCost)
+		cost, _ := protofield.Annotations.Lookup(m.pod, corev1.PodDeletionCost)
 		r := ranked{member: m, node: stored.Node(m.pod), progress: b.progressOf(m), created: m.created()}
 		if len(cost) > 0 {
 			r.cost, _ = strconv.Atoi(string(cost))
@@ -137,8 +139,6 @@ func (b *brood) progressOf(m *member) int {
 func hashOf(template *corev1.PodTemplateSpec, collisions *int32) (string, error) {
 	data, err := template.Marshal()
 	hash := fnv.New32a()
-	_, _ = hash.Write(strconv.AppendInt(data, int64(orZero(collisions)), 10))
+	_, _ = hash.Write(strconv.AppendInt(data, int64(ptr.Deref(collisions, 0)), 10))
 	return rand.SafeEncodeString(strconv.FormatUint(uint64(hash.Sum32()), 10)), err
 }
-
-func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 )
@@ -78,7 +79,7 @@ func (r *rollout) step() (writes []registry.Write) {
 	if r.current != nil {
 		r.markCurrent()
 	}
-	history := len(r.old) - int(orZero(r.Spec.RevisionHistoryLimit))
+	history := len(r.old) - int(ptr.Deref(r.Spec.RevisionHistoryLimit, 0))
 	for i, set := range r.sets() {
 		if !equality.Semantic.DeepEqual(set.Spec, before[i].Spec) && set.ResourceVersion != "" {
 			set.Generation++
@@ -110,7 +111,7 @@ func resize(set *appsv1.ReplicaSet, replicas int) { set.Spec.Replicas = new(int3
 func available(set *appsv1.ReplicaSet) int { return min(size(set), int(set.Status.AvailableReplicas)) }
 
 func isEmpty(set *appsv1.ReplicaSet) bool {
-	return size(set) == 0 && set.Status.ObservedGeneration == set.Generation && set.Status.Replicas == 0 && orZero(set.Status.TerminatingReplicas) == 0
+	return size(set) == 0 && set.Status.ObservedGeneration == set.Generation && set.Status.Replicas == 0 && ptr.Deref(set.Status.TerminatingReplicas, 0) == 0
 }
 
 // scaleOnly gives a change of replicas to the newest ReplicaSet in use, and starts no rollout.

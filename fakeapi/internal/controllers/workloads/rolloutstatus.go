@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // Reasons of the Progressing condition.
@@ -79,7 +80,7 @@ func (r *rollout) reportProgress(before *appsv1.DeploymentStatus, now time.Time)
 		return deadline
 	}
 	// The stored time lacks the part of a second.
-	deadline = c.LastUpdateTime.Add(time.Duration(orZero(r.Spec.ProgressDeadlineSeconds))*time.Second + time.Second)
+	deadline = c.LastUpdateTime.Add(time.Duration(ptr.Deref(r.Spec.ProgressDeadlineSeconds, 0))*time.Second + time.Second)
 	if now.Before(deadline) {
 		return deadline
 	}

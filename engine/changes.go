@@ -81,6 +81,7 @@ func (s *Scheduler) ReplaceObjects(kind metav1.Object, objects []metav1.Object) 
 }
 
 // SetPod adds or updates a pod, which is identified by its UID and must not be modified afterwards.
+// Of a bound pod, only what its fields point to is kept, so the struct itself may be used again.
 func (s *Scheduler) SetPod(pod *corev1.Pod) {
 	framework := s.frameworks[cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)]
 	switch {

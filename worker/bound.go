@@ -11,42 +11,70 @@ import (
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-// maxSpecs bounds the cache. Emptying it only costs some decoding.
-const maxSpecs = 1024
+// maxShared bounds each cache. Emptying one only costs some decoding.
+const maxShared = 1024
 
 var (
 	podStatus = protofield.In[corev1.Pod]("status")
 
-	specNode     = protofield.In[corev1.PodSpec]("nodeName")[0]
-	metaLabels   = protofield.In[metav1.ObjectMeta]("labels")[0]
-	metaDeletion = protofield.In[metav1.ObjectMeta]("deletionTimestamp")[0]
+	specNode      = protofield.PodNode[1]
+	metaNamespace = protofield.Namespace[1]
+	metaLabels    = protofield.Labels[1]
+	metaDeletion  = protofield.Deletion[1]
 )
 
-// boundDecoder reads what the engine needs of a bound pod. Every worker of a
-// team reads every one, so replicas share one decoded spec.
-type boundDecoder struct {
-	specs  map[string]*corev1.PodSpec // by their protobuf, without the node
-	buffer []byte
+// boundPod is what the engine needs of a bound pod. Every worker of a team
+// reads every one, so replicas share their decoded parts.
+type boundPod struct {
+	uid        types.UID
+	name, node string
+	meta       *metav1.ObjectMeta
+	spec       *corev1.PodSpec
+	status     *corev1.PodStatus
 }
 
-func (d *boundDecoder) decode(object []byte) (*corev1.Pod, error) {
-	key := d.fields(protofield.PodSpec.Bytes(object), func(n protowire.Number) bool { return n != specNode })
-	spec := d.specs[string(key)]
-	if spec == nil {
-		spec = &corev1.PodSpec{}
-		if err := spec.Unmarshal(key); err != nil {
-			return nil, err
-		}
-		if d.specs == nil || len(d.specs) >= maxSpecs {
-			d.specs = map[string]*corev1.PodSpec{}
-		}
-		d.specs[string(key)] = spec
+func (b *boundPod) copyTo(pod *corev1.Pod) {
+	pod.ObjectMeta, pod.Spec, pod.Status = *b.meta, *b.spec, *b.status
+	pod.UID, pod.Name, pod.Spec.NodeName = b.uid, b.name, b.node
+}
+
+type boundDecoder struct {
+	metas    map[string]*metav1.ObjectMeta
+	specs    map[string]*corev1.PodSpec
+	statuses map[string]*corev1.PodStatus
+	buffer   []byte
+}
+
+func (d *boundDecoder) decode(object, node []byte) (boundPod, error) {
+	pod := boundPod{uid: types.UID(protofield.UID.Bytes(object)), name: string(protofield.Name.Bytes(object)), node: string(node)}
+	var metaErr, specErr, statusErr error
+	pod.meta, metaErr = decodeOnce(&d.metas, d.fields(protofield.Metadata.Bytes(object), func(n protowire.Number) bool {
+		return n == metaNamespace || n == metaLabels || n == metaDeletion
+	}))
+	pod.spec, specErr = decodeOnce(&d.specs, d.fields(protofield.PodSpec.Bytes(object), func(n protowire.Number) bool { return n != specNode }))
+	pod.status, statusErr = decodeOnce(&d.statuses, podStatus.Bytes(object))
+	return pod, cmp.Or(metaErr, specErr, statusErr)
+}
+
+type message[T any] interface {
+	*T
+	Unmarshal([]byte) error
+}
+
+// decodeOnce returns the same value for the same bytes.
+func decodeOnce[T any, M message[T]](known *map[string]*T, data []byte) (*T, error) {
+	if value := (*known)[string(data)]; value != nil {
+		return value, nil
 	}
-	pod := &corev1.Pod{Spec: *spec}
-	pod.Spec.NodeName, pod.UID = string(protofield.PodNode.Bytes(object)), types.UID(protofield.UID.Bytes(object))
-	pod.Namespace, pod.Name = string(protofield.Namespace.Bytes(object)), string(protofield.Name.Bytes(object))
-	meta := d.fields(protofield.Metadata.Bytes(object), func(n protowire.Number) bool { return n == metaLabels || n == metaDeletion })
-	return pod, cmp.Or(pod.ObjectMeta.Unmarshal(meta), pod.Status.Unmarshal(podStatus.Bytes(object)))
+	value := new(T)
+	if err := M(value).Unmarshal(data); err != nil {
+		return nil, err
+	}
+	if *known == nil || len(*known) >= maxShared {
+		*known = map[string]*T{}
+	}
+	(*known)[string(data)] = value
+	return value, nil
 }
 
 // fields returns the wanted fields of a message, valid until the next call.

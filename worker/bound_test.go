@@ -10,6 +10,7 @@ import (
 
 func TestBoundPodsThatShareASpecKeepWhatIsTheirOwn(t *testing.T) {
 	var decoder boundDecoder
+	got := &corev1.Pod{}
 	for _, c := range []struct{ name, image string }{{"a", "one"}, {"b", "one"}, {"c", "two"}} {
 		want := &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: c.name, UID: "uid", Labels: map[string]string{"app": c.name}, DeletionTimestamp: new(metav1.Unix(7, 0))},
@@ -20,8 +21,12 @@ func TestBoundPodsThatShareASpecKeepWhatIsTheirOwn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := decoder.decode(object); err != nil || !equality.Semantic.DeepEqual(got, want) {
-			t.Errorf("got %v, %v; want %v", got, err, want)
+		bound, err := decoder.decode(object, []byte(want.Spec.NodeName))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if bound.copyTo(got); !equality.Semantic.DeepEqual(got, want) {
+			t.Errorf("got %v; want %v", got, want)
 		}
 	}
 	if len(decoder.specs) != 2 {

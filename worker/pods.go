@@ -41,6 +41,8 @@ type podView struct {
 	// These belong to the scheduler's goroutine.
 	roster roster
 	sealed map[types.UID][]byte
+	// scratch holds each bound pod in turn.
+	scratch corev1.Pod
 }
 
 type lateChange struct {
@@ -116,8 +118,17 @@ func (v *podView) handle(ctx context.Context, event watch.EventType, object []by
 		})
 		return
 	}
-	bound := len(protofield.PodNode.Bytes(object)) > 0
-	if event == watch.Added && !bound && v.isAnothers(object) {
+	if node := protofield.PodNode.Bytes(object); len(node) > 0 {
+		if pod, err := v.bound.decode(object, node); v.readable(object, err) {
+			v.sendLate(ctx, func(s *engine.Scheduler) {
+				pod.copyTo(&v.scratch)
+				v.set(s, &v.scratch)
+				v.reached.Store(version)
+			})
+		}
+		return
+	}
+	if event == watch.Added && v.isAnothers(object) {
 		uid, sealed := types.UID(protofield.UID.Bytes(object)), bytes.Clone(object)
 		v.feed.send(ctx, func(s *engine.Scheduler) {
 			if v.sealed[uid] = sealed; v.roster.draws(hashOf(uid)) { // the roster has changed meanwhile
@@ -127,15 +138,7 @@ func (v *podView) handle(ctx context.Context, event watch.EventType, object []by
 		})
 		return
 	}
-	decode := decodeWhole
-	if bound {
-		decode = v.bound.decode
-	}
-	switch pod := v.read(decode, object); {
-	case pod == nil:
-	case bound:
-		v.sendLate(ctx, func(s *engine.Scheduler) { v.set(s, pod); v.reached.Store(version) })
-	default:
+	if pod := new(corev1.Pod); v.readable(object, pod.Unmarshal(object)) {
 		v.feed.send(ctx, func(s *engine.Scheduler) { v.set(s, pod); v.passPending(version) })
 	}
 }
@@ -189,7 +192,7 @@ func (v *podView) unseal(s *engine.Scheduler) {
 // decodeAll returns the oldest first.
 func (v *podView) decodeAll(objects [][]byte) (pods []*corev1.Pod) {
 	for _, object := range objects {
-		if pod := v.read(decodeWhole, object); pod != nil {
+		if pod := new(corev1.Pod); v.readable(object, pod.Unmarshal(object)) {
 			pods = append(pods, pod)
 		}
 	}
@@ -199,18 +202,11 @@ func (v *podView) decodeAll(objects [][]byte) (pods []*corev1.Pod) {
 	return pods
 }
 
-func decodeWhole(object []byte) (*corev1.Pod, error) {
-	pod := &corev1.Pod{}
-	return pod, pod.Unmarshal(object)
-}
-
-func (v *podView) read(decode func([]byte) (*corev1.Pod, error), object []byte) *corev1.Pod {
-	pod, err := decode(object)
+func (v *podView) readable(object []byte, err error) bool {
 	if err != nil {
 		v.log.Warn("cannot read a pod", "pod", string(protofield.Name.Bytes(object)), "error", err)
-		return nil
 	}
-	return pod
+	return err == nil
 }
 
 func parseVersion(text string) uint64 {

@@ -23,7 +23,7 @@ type Figure struct {
 	SVG, PNG        []byte
 }
 
-var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|latency-by-percentile|timeline)(-.+)?\.(svg|png)$`)
+var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|latency-by-percentile|timeline|quality|comparison|capacity)(-.+)?\.(svg|png)$`)
 
 // IsFigureFile reports whether Draw can produce a figure with this file name.
 func IsFigureFile(name string) bool { return figureFile.MatchString(name) }
@@ -63,6 +63,11 @@ func choose(run result.Run, settings []result.Setting) []slide {
 		variants:   distinct(run.Planned, sweep.Point.Variant),
 		fixedRates: where(rates, func(r sweep.Rate) bool { return r != sweep.Max }),
 	}
+	if run.Comparison != nil || run.Capacity != nil {
+		d.addComparison()
+		d.addCapacity()
+		return d.slides
+	}
 	d.addConflicts()
 	for _, rate := range d.throughputRates() {
 		d.addSweeps(throughput(rate), rate, len(rates) > 1 && rate != sweep.Max)
@@ -70,6 +75,7 @@ func choose(run result.Run, settings []result.Setting) []slide {
 	for _, rate := range d.fixedRates {
 		d.addSweeps(p99, rate, len(d.fixedRates) > 1)
 	}
+	d.addQuality()
 	for _, rate := range d.fixedRates {
 		for _, v := range d.perVariant(rate, len(d.fixedRates) > 1) {
 			d.addPercentiles(v)

@@ -129,6 +129,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.commands(written.Scheduler.Commands)
 	l.scheduler(written.Scheduler.Events)
 	l.sweep()
+	l.thresholds()
 	l.checkCommands()
 	l.faults()
 	if err := report.Err(); err != nil {

@@ -32,6 +32,8 @@ type Profile struct {
 	Scheduler Scheduler              `json:"scheduler"`
 	Sweep     Axes                   `json:"sweep"`
 	Faults    []Fault                `json:"faults,omitempty"`
+	// Thresholds are requirements such as p99<50ms, for report gate.
+	Thresholds []string `json:"thresholds,omitempty"`
 
 	// Warnings name the settings that will have no effect.
 	Warnings []string `json:"-"`
@@ -117,8 +119,7 @@ type Axes struct {
 	RaceAxes
 }
 
-// Cells lists the sweep in running order. Repeats are outermost, so that a
-// machine that drifts affects all settings alike.
+// Cells lists the sweep, with repeats outermost.
 func (p *Profile) Cells() []sweep.Point {
 	cells := make([]sweep.Point, p.Repeats)
 	for i := range cells {

@@ -39,6 +39,11 @@ func start(screen screen, cells int) *Display {
 	return d
 }
 
+// Expect adds so many cells to the run.
+func (d *Display) Expect(cells int) {
+	d.update(func(s *status) { s.cells += cells })
+}
+
 // Begin starts the next cell, which offers so many pods.
 func (d *Display) Begin(label string, pods int) {
 	d.update(func(s *status) { s.cell = cell{running: true, label: label, pods: pods} })

@@ -12,8 +12,14 @@ import (
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-// ShowCommand is "report show".
-func ShowCommand() *cobra.Command {
+// Command returns the report command.
+func Command() *cobra.Command {
+	root := &cobra.Command{Use: "report", Short: "Show, plot, gate and export the results of a Podstorm run"}
+	root.AddCommand(showCommand(), renderCommand(), recommendCommand(), gateCommand(), compareCommand(), exportCommand())
+	return root
+}
+
+func showCommand() *cobra.Command {
 	var format string
 	command := &cobra.Command{
 		Use:   "show DIR",
@@ -31,8 +37,7 @@ func ShowCommand() *cobra.Command {
 	return command
 }
 
-// RenderCommand is "report render".
-func RenderCommand() *cobra.Command {
+func renderCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "render DIR",
 		Short: "Write report.html and plots/ into a result folder, and print the page's path",

@@ -7,16 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/result/resulttest"
 )
 
 func execute(t *testing.T, args ...string) (code cli.Code, stdout, stderr string) {
 	var out, errs strings.Builder
-	root := &cobra.Command{Use: "report"}
-	root.AddCommand(ShowCommand(), RenderCommand())
+	root := Command()
 	root.SetOut(&out)
 	root.SetErr(&errs)
 	return cli.Execute(t.Context(), root, args), out.String(), errs.String()

@@ -15,7 +15,8 @@ import (
 type summary struct {
 	Profile, Description, Context string
 	// Alerts qualify the whole run.
-	Alerts []string
+	Alerts  []string
+	Answers []answer
 	// Results has a table per variant and rate, and one of conflicts if workers compete.
 	Results []table
 	// Footnotes are numbered from 1.
@@ -73,7 +74,7 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 	s := summary{
 		Profile: human.Clean(f.Run.Profile), Description: human.Clean(f.Run.Description),
 		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format("2006-01-02 15:04 UTC"), f.Run.Seed, human.Machine(f.Run.Machine)),
-		Alerts:  alerts(f),
+		Alerts:  alerts(f), Answers: answersOf(f, settings),
 	}
 	if server := f.Run.APIServer; server != nil {
 		s.Context += " · on " + human.Clean(server.String())
@@ -94,6 +95,7 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 	if t := conflictsTable(settings); len(t.Rows) > 0 {
 		s.Results = append(s.Results, t)
 	}
+	s.Results = slices.Concat(s.Results, qualityTables(settings), bottleneckTables(settings))
 	if len(settings) == 1 && len(settings[0].Valid) > 0 {
 		s.Details = details(f.Run, settings[0])
 	}

@@ -37,6 +37,7 @@ func WriteTable(w io.Writer, f *result.Folder) error {
 	for _, t := range s.Details {
 		t.write(&out)
 	}
+	writeAnswers(&out, s.Answers...)
 	_, err = io.WriteString(w, out.String())
 	return err
 }

@@ -59,6 +59,11 @@ type Cell struct {
 	// NodesExamined is the mean per bound pod, or nil if the scheduler did not say.
 	NodesExamined *float64 `json:"nodesExaminedPerPod,omitempty"`
 
+	// These are nil where they could not be measured.
+	Quality    *Quality    `json:"quality,omitempty"`
+	Counters   *Counters   `json:"counters,omitempty"`
+	Bottleneck *Bottleneck `json:"bottleneck,omitempty"`
+
 	Started time.Time `json:"started"`
 	// SetupSeconds runs from the first process started to a scheduler ready on a full cluster.
 	SetupSeconds float64 `json:"setupSeconds"`

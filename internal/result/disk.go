@@ -10,7 +10,7 @@ import (
 
 // publishDir makes dir appear with all its files at once. It fails if dir holds anything.
 func publishDir(dir string, files map[string][]byte) error {
-	staging := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+".tmp")
+	staging := stagingFor(dir)
 	if err := os.Mkdir(staging, dirMode); err != nil {
 		return err
 	}
@@ -24,6 +24,19 @@ func publishDir(dir string, files map[string][]byte) error {
 		return err
 	}
 	return os.Rename(staging, dir)
+}
+
+func stagingFor(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
+}
+
+// replaceSynced leaves the old content under path, or the new.
+func replaceSynced(path string, content []byte) error {
+	staging := stagingFor(path)
+	if err := errors.Join(os.RemoveAll(staging), writeSynced(staging, content)); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(staging, path), syncDir(filepath.Dir(path)))
 }
 
 // writeSynced creates path, which must not exist, and leaves nothing if it fails.

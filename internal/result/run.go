@@ -10,13 +10,15 @@ import (
 // FormatVersion is raised only by a change that older readers would misread.
 const FormatVersion = 1
 
-// Run describes a result folder. It is written once, before the first cell.
+// Run describes a result folder. It is written before the first cell, and again if its plan grows or it is resumed.
 type Run struct {
 	FormatVersion int       `json:"formatVersion"`
 	Profile       string    `json:"profile"`
 	Description   string    `json:"description,omitempty"`
 	Seed          uint64    `json:"seed"`
 	Started       time.Time `json:"started"`
+	// Resumed lists when an interrupted run went on.
+	Resumed []time.Time `json:"resumed,omitempty"`
 	// Events says that the scheduler wrote an event for each attempt.
 	Events bool `json:"events"`
 	// Command is the invocation, with credentials removed.
@@ -30,6 +32,11 @@ type Run struct {
 	// Planned lists every cell of the sweep; an interrupted run holds fewer.
 	Planned  []sweep.Point `json:"planned"`
 	Warnings []string      `json:"warnings,omitempty"`
+	// Thresholds are the profile's, for a gate.
+	Thresholds []string `json:"thresholds,omitempty"`
+	// At most one of these is set, by a run that chose its cells as it went.
+	Comparison *Comparison `json:"comparison,omitempty"`
+	Capacity   *Capacity   `json:"capacity,omitempty"`
 }
 
 // Versions are those of the parts that took part in the run.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -16,13 +17,14 @@ import (
 // ErrExists refuses a folder that holds anything.
 var ErrExists = errors.New("already exists and is not an empty folder")
 
-// Writer adds cells to a result folder. It is not for concurrent use.
+// Writer adds cells to a result folder, and must be closed. It is not for concurrent use.
 type Writer struct {
-	dir     string
-	planned []sweep.Point
+	dir    string
+	run    Run
+	stored map[sweep.Point]bool
+	locked *os.File
 	// made lists the files and folders that Create made, parents first.
-	made     []string
-	hasCells bool
+	made []string
 }
 
 // Create starts a result in dir, which must be missing or empty. Of several
@@ -36,12 +38,12 @@ func Create(dir string, run Run, resolvedProfile []byte) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encoding %s: %w", runFile, err)
 	}
-	w := &Writer{dir: filepath.Clean(dir), planned: run.Planned}
+	w := &Writer{dir: filepath.Clean(dir), run: run, stored: map[sweep.Point]bool{}}
 	if err := w.claim(description); err != nil {
 		return nil, err
 	}
-	if err := w.furnish(resolvedProfile); err != nil {
-		return nil, errors.Join(err, w.Abandon())
+	if err := errors.Join(w.furnish(resolvedProfile), w.lock()); err != nil {
+		return nil, errors.Join(err, w.Close(), w.Abandon())
 	}
 	return w, nil
 }
@@ -119,17 +121,52 @@ func (w *Writer) writeNew(name string, content []byte) error {
 // Dir returns the folder's path.
 func (w *Writer) Dir() string { return w.dir }
 
+// Planned lists the cells that the folder has or awaits.
+func (w *Writer) Planned() []sweep.Point { return w.run.Planned }
+
+// Has reports whether the folder holds that cell.
+func (w *Writer) Has(point sweep.Point) bool { return w.stored[point] }
+
+// Stored counts the cells that it holds.
+func (w *Writer) Stored() int { return len(w.stored) }
+
+// Plan adds to the planned cells.
+func (w *Writer) Plan(points []sweep.Point) error {
+	run := w.run
+	run.Planned = slices.Concat(run.Planned, points)
+	return w.describe(run)
+}
+
+// Resumed records that the run goes on after a break.
+func (w *Writer) Resumed(at time.Time) error {
+	run := w.run
+	run.Resumed = append(slices.Clip(run.Resumed), at)
+	return w.describe(run)
+}
+
+func (w *Writer) describe(run Run) error {
+	description, err := encodeJSON(run)
+	if err := errors.Join(err, checkPlan(run.Planned)); err != nil {
+		return err
+	}
+	if err := replaceSynced(filepath.Join(w.dir, runFile), description); err != nil {
+		return err
+	}
+	w.run = run
+	return nil
+}
+
 // Add stores a planned cell, whole or not at all. It refuses one that Open would refuse.
 func (w *Writer) Add(cell Cell, h Histograms) error {
 	if err := w.add(cell, h); err != nil {
 		return fmt.Errorf("saving cell %s: %w", cell.ID(), err)
 	}
-	w.hasCells = true
+	w.stored[cell.Point] = true
 	return syncDir(filepath.Join(w.dir, cellsDir))
 }
 
 func (w *Writer) add(cell Cell, h Histograms) error {
-	if !slices.Contains(w.planned, cell.Point) {
+	if !slices.Contains(w.run.Planned, cell.Point) {
 		return errors.New("it is not among the planned cells")
 	}
 	if err := errors.Join(cell.checkFigures(), cell.checkHistograms(h)); err != nil {
@@ -149,7 +186,7 @@ func (w *Writer) add(cell Cell, h Histograms) error {
 // Abandon removes what Create made, unless a cell was added. Folders that
 // others have put something in since then stay.
 func (w *Writer) Abandon() error {
-	if w.hasCells {
+	if w.Stored() > 0 {
 		return nil
 	}
 	var problems []error

@@ -23,7 +23,8 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 		return
 	}
 	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
-	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent)
+	observeQuality, recordQuality := c.judgeQuality()
+	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent, observeQuality)
 	evidence.Offered, evidence.CutShort = c.offers, cutShort
 	evidence.Checked = c.cell.Scheduler == sweep.Schedworker && !c.cell.Unchecked
 	evidence.Placed = func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) }
@@ -39,6 +40,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 		c.invalidate("there is no audit: %v", err)
 		return
 	}
+	recordQuality()
 	if missing := cluster.missing(); missing > 0 {
 		c.invalidate("%d of the cluster's objects were never created", missing)
 	}

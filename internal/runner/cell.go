@@ -95,6 +95,7 @@ func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
 	c.warnOfClientLimit()
 	c.warnOfWrapper()
 	c.audit(outer, mishap != nil)
+	c.nameBottleneck()
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return h, outer.Err()
 }
@@ -178,6 +179,7 @@ func (c *cellRun) play(cell context.Context) error {
 	c.display.Phase("measuring")
 	recordTimings := c.askScheduler(ctx)
 	recordConflicts := c.countConflicts(ctx)
+	recordWork := c.countWork(ctx)
 	stopMeasuring := c.measureHosts(ctx)
 	finishFaults := c.startFaults(ctx)
 	if c.onStorm != nil {
@@ -190,6 +192,7 @@ func (c *cellRun) play(cell context.Context) error {
 	if stopMeasuring(); err == nil {
 		recordTimings()
 		recordConflicts()
+		recordWork()
 	}
 	return err
 }

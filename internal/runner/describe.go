@@ -31,7 +31,12 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 		Command:       s.Command,
 		Versions:      result.Versions{Podstorm: cli.Version(), Go: runtime.Version(), Etcd: etcdversion.Version, NATS: natsserver.VERSION},
 		Machine:       machine.Describe(s.group.Dir()),
-		Planned:       s.Profile.Cells(),
+		Thresholds:    s.Profile.Thresholds,
+	}
+	if s.Study != nil {
+		s.Study.Describe(&run)
+	} else {
+		run.Planned = s.Profile.Cells()
 	}
 	if s.Server != nil {
 		return run, s.describeServer(ctx, &run)

@@ -19,9 +19,6 @@ import (
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-// resultsDir is where a run lands that is given no folder.
-const resultsDir = "results"
-
 // Options describe a run.
 type Options struct {
 	Profile  *profile.Profile
@@ -34,6 +31,10 @@ type Options struct {
 	Server *foreign.Server
 	// Out is the result folder. Without it, the run makes a new one under resultsDir.
 	Out string
+	// Resume is an unfinished result of this profile, to complete in place of Out.
+	Resume *result.Folder
+	// Study, if set, replaces the profile's sweep. It excludes Resume and Hold.
+	Study Study
 	// Command is recorded in the result, so it must hold no credentials.
 	Command  []string
 	Progress io.Writer
@@ -79,11 +80,12 @@ func Run(ctx context.Context, opts Options) (dir string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, s.group.Close()) }()
-	writer, err := s.createFolder(ctx)
+	writer, err := s.openFolder(ctx)
 	if err != nil {
 		return "", err
 	}
-	finished, err := s.runCells(ctx, writer)
+	defer writer.Close()
+	err = s.runCells(ctx, writer)
 	if s.held != nil {
 		if err == nil {
 			err = s.held.hold(ctx, writer.Dir())
@@ -93,57 +95,52 @@ func Run(ctx context.Context, opts Options) (dir string, err error) {
 	for _, leftover := range s.leftovers {
 		fmt.Fprintf(opts.Progress, "warning: %v\n", leftover)
 	}
-	if finished == 0 {
+	if writer.Stored() == 0 {
 		return "", errors.Join(err, writer.Abandon())
 	}
 	return writer.Dir(), err
 }
 
-func (s *sweepRun) createFolder(ctx context.Context) (*result.Writer, error) {
-	run, err := s.describe(ctx)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := s.Profile.Resolved()
-	if err != nil {
-		return nil, err
-	}
-	if s.Out == "" {
-		return result.CreateUnder(resultsDir, run, resolved)
-	}
-	writer, err := result.Create(s.Out, run, resolved)
-	if err != nil {
-		return nil, cli.WithCode(cli.BadInput, fmt.Errorf("--out: %w", err))
-	}
-	return writer, nil
-}
-
-func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) (finished int, err error) {
-	points := s.Profile.Cells()
-	s.display = progress.New(s.Progress, len(points))
+func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) error {
+	s.display = progress.New(s.Progress, 0)
 	defer s.display.Close()
-	for i, point := range points {
-		c, err := s.newCell(point)
-		var histograms result.Histograms
-		if err == nil {
-			if histograms, err = c.run(ctx); err == nil && s.Hold != nil && i == len(points)-1 {
-				s.held = c
-			} else {
-				c.close()
+	for finished := []result.Cell(nil); ; {
+		points, err := s.next(writer, finished)
+		if err != nil || len(points) == 0 {
+			return err
+		}
+		s.display.Expect(len(points))
+		for i, point := range points {
+			cell, histograms, err := s.runCell(ctx, point, s.Hold != nil && i == len(points)-1)
+			if ctx.Err() != nil {
+				return fmt.Errorf("interrupted after %d of %d cells", writer.Stored(), len(writer.Planned()))
+			}
+			if err == nil {
+				err = writer.Add(cell, histograms)
+			}
+			if err != nil {
+				return fmt.Errorf("cell %d of %d (%s): %w", writer.Stored()+1, len(writer.Planned()), point.Label(), err)
+			}
+			s.display.End(describeOutcome(cell))
+			if s.Study != nil {
+				finished = append(finished, cell)
 			}
 		}
-		if ctx.Err() != nil {
-			return i, fmt.Errorf("interrupted after %d of %d cells", i, len(points))
-		}
-		if err == nil {
-			err = writer.Add(c.cell, histograms)
-		}
-		if err != nil {
-			return i, fmt.Errorf("cell %d of %d (%s): %w", i+1, len(points), point.Label(), err)
-		}
-		s.display.End(describeOutcome(c.cell))
 	}
-	return len(points), nil
+}
+
+func (s *sweepRun) runCell(ctx context.Context, point sweep.Point, hold bool) (result.Cell, result.Histograms, error) {
+	c, err := s.newCell(point)
+	if err != nil {
+		return result.Cell{}, nil, err
+	}
+	histograms, err := c.run(ctx)
+	if err == nil && hold {
+		s.held = c
+	} else {
+		c.close()
+	}
+	return c.cell, histograms, err
 }
 
 func describeOutcome(c result.Cell) string {

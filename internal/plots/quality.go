@@ -1,0 +1,3 @@
+package plots
+
+func (d *deck) addQuality() {}

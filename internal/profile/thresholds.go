@@ -1,0 +1,3 @@
+package profile
+
+func (l *loader) thresholds() {}

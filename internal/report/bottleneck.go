@@ -1,0 +1,5 @@
+package report
+
+import "github.com/podstorm/podstorm/internal/result"
+
+func bottleneckTables([]result.Setting) []table { return nil }

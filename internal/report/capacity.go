@@ -1,0 +1,5 @@
+package report
+
+import "github.com/podstorm/podstorm/internal/result"
+
+func capacityAnswers(*result.Folder, []result.Setting) []answer { return nil }

@@ -1,0 +1,5 @@
+package report
+
+import "github.com/podstorm/podstorm/internal/result"
+
+func qualityTables([]result.Setting) []table { return nil }

@@ -1,0 +1,4 @@
+package result
+
+// Bottleneck is what limited a cell.
+type Bottleneck struct{}

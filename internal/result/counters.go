@@ -1,0 +1,4 @@
+package result
+
+// Counters count the work that the measured pods caused.
+type Counters struct{}

@@ -1,0 +1,4 @@
+package result
+
+// Quality says how well the pods were placed.
+type Quality struct{}

@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// resultsDir is where a run lands that is given no folder.
+const resultsDir = "results"
+
+func (s *sweepRun) openFolder(ctx context.Context) (*result.Writer, error) {
+	run, err := s.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.Resume != nil {
+		writer, err := s.reopenFolder(run)
+		return writer, cli.WithCode(cli.BadInput, err)
+	}
+	resolved, err := s.Profile.Resolved()
+	if err != nil {
+		return nil, err
+	}
+	if s.Out == "" {
+		return result.CreateUnder(resultsDir, run, resolved)
+	}
+	writer, err := result.Create(s.Out, run, resolved)
+	if err != nil {
+		return nil, cli.WithCode(cli.BadInput, fmt.Errorf("--out: %w", err))
+	}
+	return writer, nil
+}
+
+// reopenFolder refuses to put figures that do not compare into one result.
+func (s *sweepRun) reopenFolder(now result.Run) (*result.Writer, error) {
+	before := s.Resume.Run
+	differences := before.Differences(now)
+	if !slices.Equal(before.Binaries, now.Binaries) {
+		differences = append(differences, "a scheduler's binary is another one")
+	}
+	if !slices.Equal(before.Planned, now.Planned) || before.Seed != now.Seed {
+		differences = append(differences, "profile.yaml has other cells or another seed than run.json")
+	}
+	if differences != nil {
+		return nil, fmt.Errorf("--resume: the rest of %s would not compare with its finished cells; restore what changed, or start a new run:\n  %s",
+			s.Resume.Dir, strings.Join(differences, "\n  "))
+	}
+	writer, setAside, err := result.Reopen(s.Resume.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("--resume: %w", err)
+	}
+	for _, dir := range setAside {
+		fmt.Fprintf(s.Progress, "warning: a damaged cell runs again, and is kept as %s\n", dir)
+	}
+	fmt.Fprintf(s.Progress, "%d of %d cells are finished\n", writer.Stored(), len(writer.Planned()))
+	if writer.Stored() < len(writer.Planned()) {
+		if err := writer.Resumed(now.Started); err != nil {
+			return nil, errors.Join(err, writer.Close())
+		}
+	}
+	return writer, nil
+}

@@ -24,14 +24,14 @@ type Display struct {
 	stopped chan struct{}
 }
 
-// New starts a display for a run of so many cells. The caller must Close it.
-func New(w io.Writer, cells int) *Display { return start(screenFor(w), cells) }
+// New starts a display. The caller must Close it.
+func New(w io.Writer) *Display { return start(screenFor(w)) }
 
-func start(screen screen, cells int) *Display {
+func start(screen screen) *Display {
 	now, stop := time.Now(), make(chan struct{})
 	d := &Display{
 		screen:  screen,
-		status:  status{cells: cells, runStarted: now, cellStarted: now},
+		status:  status{runStarted: now, cellStarted: now},
 		stop:    sync.OnceFunc(func() { close(stop) }),
 		stopped: make(chan struct{}),
 	}

@@ -45,7 +45,8 @@ func pass(d time.Duration) {
 func TestALogGetsHeartbeatsOnlyForLongCells(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out transcript
-		d := New(&out, 2)
+		d := New(&out)
+		d.Expect(2)
 		d.Begin("small", 10)
 		pass(10 * time.Second)
 		d.End("900 pods/s")
@@ -73,7 +74,8 @@ func TestALogGetsHeartbeatsOnlyForLongCells(t *testing.T) {
 func TestATerminalKeepsOneLiveLineUnderTheFinishedCells(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out transcript
-		d := start(&terminal{out: &out, width: func() int { return 50 }}, 3)
+		d := start(&terminal{out: &out, width: func() int { return 50 }})
+		d.Expect(3)
 		expect := func(want string) {
 			t.Helper()
 			if got := out.visible(); got != want {
@@ -119,7 +121,8 @@ func TestTheLiveLineFitsAnyWidth(t *testing.T) {
 func TestABlockedWriterDoesNotHoldUpTheCell(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		unread, w := io.Pipe()
-		d := New(w, 1)
+		d := New(w)
+		d.Expect(1)
 		d.Begin("cell", 10)
 		pass(2 * heartbeat)
 

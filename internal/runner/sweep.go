@@ -102,7 +102,7 @@ func Run(ctx context.Context, opts Options) (dir string, err error) {
 }
 
 func (s *sweepRun) runCells(ctx context.Context, writer *result.Writer) error {
-	s.display = progress.New(s.Progress, 0)
+	s.display = progress.New(s.Progress)
 	defer s.display.Close()
 	for finished := []result.Cell(nil); ; {
 		points, err := s.next(writer, finished)

@@ -16,7 +16,7 @@ var (
 	P99 = percentile("p99", "p99", tail{99, endToEnd, true})
 
 	NodesExamined = counter("nodesExaminedPerPod", "nodes examined per pod", Count, func(c result.Cell) (float64, bool) { return optional(c.NodesExamined) })
-	CPUPerPod     = counter("cpuPerPod", "CPU per pod", Milliseconds, cpuPerPod(""))
+	CPUPerPod     = counter("cpuPerPod", "CPU per pod", Milliseconds, cpuPerPod())
 )
 
 var catalog = slices.Concat([]Metric{

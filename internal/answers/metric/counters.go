@@ -1,15 +1,16 @@
 package metric
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 var counters = []Metric{
 	NodesExamined,
 	CPUPerPod,
-	counter("schedulerCpuPerPod", "the scheduler's CPU per pod", Milliseconds, cpuPerPod("scheduler")),
+	counter("schedulerCpuPerPod", "the scheduler's CPU per pod", Milliseconds, cpuPerPod(sweep.Schedworker, sweep.KubeScheduler, "scheduler")),
 	counter("fakeapiCpuPerPod", "fakeapi's CPU per pod", Milliseconds, cpuPerPod("fakeapi")),
 	counter("etcdCpuPerPod", "etcd's CPU per pod", Milliseconds, cpuPerPod("etcd")),
 	counter("natsCpuPerPod", "NATS's CPU per pod", Milliseconds, cpuPerPod("nats")),
@@ -19,12 +20,12 @@ func counter(name, label string, unit Unit, value func(result.Cell) (float64, bo
 	return Metric{Name: name, Label: label, Kind: Counter, Unit: unit, value: value}
 }
 
-// cpuPerPod sums the roles whose names start with prefix.
-func cpuPerPod(prefix string) func(result.Cell) (float64, bool) {
+// cpuPerPod sums the roles named, or all of them.
+func cpuPerPod(roles ...string) func(result.Cell) (float64, bool) {
 	return func(c result.Cell) (float64, bool) {
 		var seconds float64
 		for _, role := range c.Roles {
-			if strings.HasPrefix(role.Name, prefix) {
+			if len(roles) == 0 || slices.Contains(roles, role.Name) {
 				seconds += role.CPUSeconds
 			}
 		}

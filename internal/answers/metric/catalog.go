@@ -12,8 +12,13 @@ var (
 		value:    func(c result.Cell) (float64, bool) { return c.PodsPerSecond, true },
 		combined: func(s result.Setting) (float64, bool) { return s.PodsPerSecond, true }}
 
-	P50 = percentile("p50", "p50", tail{50, endToEnd, true})
-	P99 = percentile("p99", "p99", tail{99, endToEnd, true})
+	P50 = percentile("p50", "p50", tail{50, endToEnd})
+	P90 = percentile("p90", "p90", tail{90, endToEnd})
+	P99 = percentile("p99", "p99", tail{99, endToEnd})
+
+	StartupP50 = percentile("startupP50", "start-up p50", tail{50, startup})
+	StartupP90 = percentile("startupP90", "start-up p90", tail{90, startup})
+	StartupP99 = percentile("startupP99", "start-up p99", tail{99, startup})
 
 	NodesExamined = counter("nodesExaminedPerPod", "nodes examined per pod", Count, func(c result.Cell) (float64, bool) { return optional(c.NodesExamined) })
 	CPUPerPod     = counter("cpuPerPod", "CPU per pod", Milliseconds, cpuPerPod())
@@ -23,13 +28,13 @@ var catalog = slices.Concat([]Metric{
 	PodsPerSecond,
 
 	P50,
-	percentile("p90", "p90", tail{90, endToEnd, true}),
+	P90,
 	P99,
-	percentile("p999", "p99.9", tail{99.9, endToEnd, true}),
-	percentile("max", "the longest latency", tail{100, endToEnd, true}),
-	percentile("startupP50", "start-up p50", tail{50, startup, true}),
-	percentile("startupP90", "start-up p90", tail{90, startup, true}),
-	percentile("startupP99", "start-up p99", tail{99, startup, true}),
+	percentile("p999", "p99.9", tail{99.9, endToEnd}),
+	percentile("max", "the longest latency", tail{100, endToEnd}),
+	StartupP50,
+	StartupP90,
+	StartupP99,
 
 	outcome("unbound", "pods left unbound", func(c result.Cell) *int { return new(Unbound(c)) }),
 	outcome("unschedulable", "unschedulable pods", func(c result.Cell) *int { return &c.Pods.Unschedulable }),

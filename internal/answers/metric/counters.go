@@ -9,6 +9,11 @@ import (
 
 var counters = []Metric{
 	NodesExamined,
+	counter("apiCallsPerPod", "API calls per pod", Count, perPod(func(c *result.Counters) *int64 { return c.APIItems })),
+	counter("apiRequestsPerPod", "HTTP requests per pod", Count, perPod(func(c *result.Counters) *int64 { return c.APIRequests })),
+	counter("etcdWritesPerPod", "etcd writes per pod", Count, perPod(func(c *result.Counters) *int64 { return c.EtcdWrites })),
+	counter("etcdBytesPerPod", "bytes written to etcd per pod", Count, perPod(func(c *result.Counters) *int64 { return c.EtcdBytes })),
+	counter("etcdTransactionsPerPod", "etcd transactions per pod", Count, perPod(func(c *result.Counters) *int64 { return c.EtcdTransactions })),
 	CPUPerPod,
 	counter("schedulerCpuPerPod", "the scheduler's CPU per pod", Milliseconds, cpuPerPod(sweep.Schedworker, sweep.KubeScheduler, "scheduler")),
 	counter("fakeapiCpuPerPod", "fakeapi's CPU per pod", Milliseconds, cpuPerPod("fakeapi")),
@@ -18,6 +23,15 @@ var counters = []Metric{
 
 func counter(name, label string, unit Unit, value func(result.Cell) (float64, bool)) Metric {
 	return Metric{Name: name, Label: label, Kind: Counter, Unit: unit, value: value}
+}
+
+func perPod(total func(*result.Counters) *int64) func(result.Cell) (float64, bool) {
+	return func(c result.Cell) (float64, bool) {
+		if c.Counters == nil {
+			return 0, false
+		}
+		return c.Pods.PerBound(total(c.Counters))
+	}
 }
 
 // cpuPerPod sums the roles named, or all of them.

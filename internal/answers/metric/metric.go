@@ -29,6 +29,8 @@ type Metric struct {
 	Kind           Kind
 	Unit           Unit
 	HigherIsBetter bool
+	// EitherWay marks a figure that spreading wants one way and bin-packing the other.
+	EitherWay bool
 
 	// value reports false if the figure was not measured.
 	value func(result.Cell) (float64, bool)
@@ -53,9 +55,9 @@ func Lookup(name string) (Metric, error) {
 	return Metric{}, fmt.Errorf("no figure is called %q: %s", name, yamldoc.Suggest(name, names))
 }
 
-// Applies is false where the figure has no meaning: at rate max, latency from arrival measures only the backlog.
+// Applies is false where the figure has no meaning: at rate max, latency measures only the backlog.
 func (m Metric) Applies(p sweep.Point) bool {
-	return p.Rate != sweep.Max || m.tail == nil || !m.tail.fromArrival
+	return p.Rate != sweep.Max || m.tail == nil
 }
 
 // OfCell reads the figure of one repeat.
@@ -80,7 +82,7 @@ func (m Metric) OfSetting(s result.Setting) Reading {
 		return Reading{State: Invalid, Why: "no repeat is valid"}
 	}
 	together := result.Cell{Point: s.Point, Saturated: s.Saturated, Pods: s.Pods, Waiting: s.Waiting,
-		LatencyMs: s.LatencyMs, StartupMs: s.StartupMs, KubeletMs: s.KubeletMs}
+		LatencyMs: s.LatencyMs, StartupMs: s.StartupMs}
 	var value float64
 	var measured bool
 	switch {

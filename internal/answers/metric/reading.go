@@ -64,13 +64,12 @@ func Unbound(c result.Cell) int {
 
 // tail places a percentile in its distribution.
 type tail struct {
-	percentile  float64
-	of          func(result.Cell) *result.Latency
-	fromArrival bool
+	percentile float64
+	of         func(result.Cell) *result.Latency
 }
 
 func (t *tail) qualify(value float64, c result.Cell) Reading {
-	if t.fromArrival && c.Saturated {
+	if c.Saturated {
 		return Reading{value, Saturated, "saturated, so latency measures the backlog"}
 	}
 	if samples := t.of(c).Samples; t.percentile < 100 && samples < result.SamplesNeeded(t.percentile) {

@@ -74,7 +74,7 @@ func (r Requirement) checkDirection() error {
 	switch {
 	case r.Op == Exactly && r.Metric.Kind != Outcome:
 		return fmt.Errorf("%s is a measurement, so compare it with %s", r.Metric.Name, wanted)
-	case r.Metric.Kind == Outcome || r.Op[0] == wanted[0]:
+	case r.Metric.Kind == Outcome || r.Metric.EitherWay || r.Op[0] == wanted[0]:
 		return nil
 	case r.Metric.HigherIsBetter:
 		return fmt.Errorf("a higher %s is better, so use > or >=", r.Metric.Name)

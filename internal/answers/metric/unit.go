@@ -43,6 +43,8 @@ func (u Unit) parse(text string) (float64, error) {
 	switch {
 	case known && (err != nil || math.IsInf(number*s.times, 0) || number > 1e15):
 		return 0, fmt.Errorf("%s is too large", written)
+	case known && u == Share && number > 100:
+		return 0, fmt.Errorf("%s%% is more than the whole: give 0%% to 100%%", written)
 	case known:
 		return number * s.times / s.over, nil
 	case suffix == "" && number == 0:

@@ -51,10 +51,6 @@ func (p *proof) words() string {
 	return strings.Join(words, " ")
 }
 
-func overlap(a, b vg.Rectangle) bool {
-	return a.Min.X < b.Max.X && b.Min.X < a.Max.X && a.Min.Y < b.Max.Y && b.Min.Y < a.Max.Y
-}
-
 func TestTextIsNeitherClippedNorOverlapping(t *testing.T) {
 	long := strings.Repeat("a-very-long-name-", 6)
 	for name, axes := range map[string]resulttest.Sweep{

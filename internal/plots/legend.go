@@ -1,8 +1,10 @@
 package plots
 
 import (
+	"slices"
 	"strings"
 
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -63,3 +65,33 @@ var (
 	saturatedKey = entry{"saturated", func(c draw.Canvas, at vg.Point) { keyPen.mark(c, at, markerRadius, true) }}
 	rangeKey     = entry{"range of repeats", func(c draw.Canvas, at vg.Point) { whisker(c, muted, at.X, at.Y-7, at.Y+7) }}
 )
+
+// flow places the heading, series and keys in rows, as offsets from the top left.
+func (l legend) flow(width vg.Length) (places []vg.Point, height vg.Length) {
+	const row, gap vg.Length = 24, 14
+	at := vg.Point{Y: -row / 2}
+	if l.heading != "" {
+		at.X = headingType.width(l.heading) + gap
+	}
+	for _, e := range slices.Concat(l.series, l.keys) {
+		needed := sampleWidth + 6 + tickType.width(e.label)
+		if at.X > 0 && at.X+needed > width {
+			at = vg.Point{Y: at.Y - row}
+		}
+		places = append(places, at)
+		at.X += needed + gap
+	}
+	return places, row/2 - at.Y
+}
+
+// drawAt draws the legend in the places from flow.
+func (l legend) drawAt(c draw.Canvas, topLeft vg.Point, places []vg.Point) {
+	if l.heading != "" {
+		headingType.write(c, topLeft.X, topLeft.Y-12, text.XLeft, l.heading)
+	}
+	for i, e := range slices.Concat(l.series, l.keys) {
+		at := topLeft.Add(places[i])
+		e.sample(c, vg.Point{X: at.X + sampleWidth/2, Y: at.Y})
+		tickType.writeWithin(c, at.X+sampleWidth+6, at.Y, c.Max.X-at.X-sampleWidth-6, e.label)
+	}
+}

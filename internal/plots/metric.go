@@ -33,9 +33,10 @@ func throughput(rate sweep.Rate) metric {
 		slug: "throughput", title: "Throughput", axis: "Pods/s bound", tick: human.Exact, label: human.Figure,
 		combined: "the median of", starred: "* Some pods were never bound.",
 		read: func(s result.Setting) (reading, bool) {
+			_, capped := s.RateSetElsewhere()
 			return reading{
 				value: s.PodsPerSecond, spread: s.PodsPerSecondRange,
-				saturated: s.Saturated && rate != sweep.Max, starred: s.Pods.Bound < s.Pods.Offered, capped: s.CyclesLeftRoom(),
+				saturated: s.Saturated && rate != sweep.Max, starred: s.Pods.Bound < s.Pods.Offered, capped: capped,
 			}, len(s.Valid) > 0
 		},
 	}

@@ -10,7 +10,7 @@ import (
 const (
 	defaultNote   = "The default percentage adapts to cluster size."
 	saturatedNote = "Saturated: pods arrived faster than they were bound."
-	cappedNote    = "Flat lines can be the harness's limit: at some points, cycles filled under half of the time."
+	cappedNote    = "At some points the scheduling cycle did not set the rate: the report names what did."
 	neverNote     = "Never: the percentile falls among pods that were not bound."
 )
 

@@ -33,13 +33,13 @@ func TestSlidesCarryTheWarningsAndLimitsOfTheirCells(t *testing.T) {
 		t.Fatal(err)
 	}
 	settings[0].Valid[0].Warnings = []string{"the machine was busy"}
-	for busy, wantCapped := range map[float64]bool{0.4: true, 0.6: false} {
+	for limit, wantCapped := range map[result.Limit]bool{result.LimitEtcd: true, result.LimitCycle: false} {
 		for i := range settings {
-			settings[i].Stages = []result.Stage{{Name: result.Cycle, MeanMs: 1000 * busy / settings[i].PodsPerSecond}}
+			settings[i].Valid[0].Bottleneck = &result.Bottleneck{Limit: limit}
 		}
 		words := proofOf(named(t, choose(run, settings), "throughput-by-percentage")).words()
 		if !strings.Contains(words, "Warnings on 1 of 2 cells, such as: the machine was busy") || strings.Contains(words, cappedNote) != wantCapped {
-			t.Errorf("with cycles for %v of the time: %s", busy, words)
+			t.Errorf("limited by %s: %s", limit, words)
 		}
 	}
 }

@@ -18,12 +18,38 @@ import (
 // Figure is a finished plot.
 type Figure struct {
 	// Name is a file name without its extension. It depends on the plan, not on the figures measured.
-	Name            string
-	Title, Subtitle string
-	SVG, PNG        []byte
+	Name                   string
+	Title, Subtitle, Notes string
+	SVG, PNG               []byte
+	Inline                 Inline
 }
 
-var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|latency-by-percentile|timeline|quality|comparison|capacity)(-.+)?\.(svg|png)$`)
+// Kind is the part of a report that a figure belongs in.
+type Kind int
+
+// The kinds of figures.
+const (
+	Headline Kind = iota
+	HeatMap
+	Stages
+	Timeline
+)
+
+// Measure is what the figure shows, such as throughput. Figures of one measure differ in axis or setting.
+func (f Figure) Measure() string {
+	measure, _, _ := strings.Cut(f.Name, "-")
+	return measure
+}
+
+// Kind follows from the name.
+func (f Figure) Kind() Kind {
+	if strings.HasPrefix(f.Name, f.Measure()+"-heat-map") {
+		return HeatMap
+	}
+	return map[string]Kind{"stages": Stages, "timeline": Timeline}[f.Measure()]
+}
+
+var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|(throughput|p99)-heat-map|latency-by-percentile|stages|timeline|quality|comparison|capacity)(-.+)?\.(svg|png)$`)
 
 // IsFigureFile reports whether Draw can produce a figure with this file name.
 func IsFigureFile(name string) bool { return figureFile.MatchString(name) }
@@ -79,10 +105,14 @@ func choose(run result.Run, settings []result.Setting) []slide {
 	for _, rate := range d.fixedRates {
 		for _, v := range d.perVariant(rate, len(d.fixedRates) > 1) {
 			d.addPercentiles(v)
+			d.addStages(v)
 			d.addTimeline(v)
 		}
 	}
 	for _, v := range d.perVariant(sweep.Max, true) {
+		if len(d.fixedRates) == 0 {
+			d.addStages(v)
+		}
 		d.addTimeline(v)
 	}
 	for i := range d.slides {
@@ -119,6 +149,9 @@ func (d *deck) addSweeps(m metric, rate sweep.Rate, nameRate bool) {
 		if d.sizes.varies() {
 			d.add(sweepSlide(v, m, d.sizes, d.percentages))
 		}
+		if d.percentages.varies() && d.sizes.varies() {
+			d.add(heatMapSlide(v, m, d.percentages, d.sizes))
+		}
 	}
 }
 
@@ -129,6 +162,12 @@ func (d *deck) addPercentiles(v view) {
 	}
 	everySetting := func(result.Setting) bool { return true }
 	d.add(percentileSlide(v.narrow(scoring(d.percentages.values[0]), "", everySetting), d.sizes))
+}
+
+func (d *deck) addStages(v view) {
+	if len(v.settings) > 0 && !d.outnumbered(v.settings[0].Variant()) {
+		d.add(stagesSlide(v))
+	}
 }
 
 // addTimeline takes the largest cluster at the default percentage, or else at the lowest.

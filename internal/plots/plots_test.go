@@ -42,16 +42,16 @@ func TestFiguresFollowThePlan(t *testing.T) {
 		axes resulttest.Sweep
 		want string
 	}{
-		{resulttest.Sweep{}, "throughput-by-percentage timeline-rmax"},
-		{resulttest.Sweep{Nodes: two}, "throughput-by-nodes timeline-rmax"},
+		{resulttest.Sweep{}, "throughput-by-percentage stages-rmax timeline-rmax"},
+		{resulttest.Sweep{Nodes: two}, "throughput-by-nodes stages-rmax timeline-rmax"},
 		{resulttest.Sweep{Nodes: two, Percentages: two, Rates: bothRates},
-			"throughput-by-percentage throughput-by-nodes p99-by-percentage p99-by-nodes latency-by-percentile timeline timeline-rmax"},
+			"throughput-by-percentage throughput-by-nodes throughput-heat-map p99-by-percentage p99-by-nodes p99-heat-map latency-by-percentile stages timeline timeline-rmax"},
 		{resulttest.Sweep{Percentages: two, Rates: []sweep.Rate{20, 0.5}},
 			"throughput-by-percentage-r0.5 throughput-by-percentage-r20 p99-by-percentage-r0.5 p99-by-percentage-r20 " +
-				"latency-by-percentile-r0.5 timeline-r0.5 latency-by-percentile-r20 timeline-r20"},
+				"latency-by-percentile-r0.5 stages-r0.5 timeline-r0.5 latency-by-percentile-r20 stages-r20 timeline-r20"},
 		{resulttest.Sweep{Schedulers: []string{"b", "a"}, Nodes: two},
-			"throughput-by-scheduler throughput-by-nodes-b throughput-by-nodes-a timeline-b-rmax timeline-a-rmax"},
-		{resulttest.Sweep{Workers: []int{1, 4}}, "conflicts-by-workers throughput-by-workers throughput-by-scheduler timeline-w1-rmax timeline-w4-rmax"},
+			"throughput-by-scheduler throughput-by-nodes-b throughput-by-nodes-a stages-b-rmax timeline-b-rmax stages-a-rmax timeline-a-rmax"},
+		{resulttest.Sweep{Workers: []int{1, 4}}, "conflicts-by-workers throughput-by-workers throughput-by-scheduler stages-w1-rmax timeline-w1-rmax stages-w4-rmax timeline-w4-rmax"},
 	} {
 		var names []string
 		for _, s := range slidesOf(t, test.axes.Run(), nil) {

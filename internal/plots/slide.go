@@ -1,15 +1,12 @@
 package plots
 
 import (
-	"bytes"
 	"errors"
-	"image/png"
 	"strings"
 
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 )
 
 // A slide is 16:9, and 1920 by 1080 as a PNG.
@@ -27,7 +24,7 @@ type slide struct {
 	name, title, subtitle string
 	notes                 []string
 	legend                legend
-	// chart may draw beside its canvas, low in the legend's column.
+	// chart may draw beside its canvas, low in the legend's column, unless that is narrow.
 	chart func(draw.Canvas)
 }
 
@@ -42,21 +39,18 @@ func (s slide) draw(c draw.Canvas) {
 	for i, line := range notes {
 		noteType.write(c, margin, bottom-(vg.Length(i)+0.5)*noteType.leading(), text.XLeft, line)
 	}
-	body := draw.Crop(c, margin, -margin, bottom+10, -94)
-	s.legend.draw(c, vg.Point{X: body.Max.X - legendWidth, Y: body.Max.Y})
+	s.drawBody(draw.Crop(c, margin, -margin, bottom+10, -94))
+}
+
+func (s slide) drawBody(body draw.Canvas) {
+	s.legend.draw(body, vg.Point{X: body.Max.X - legendWidth, Y: body.Max.Y})
 	s.chart(draw.Crop(body, 0, -legendWidth-gutter, 0, 0))
 }
 
 func (s slide) render() (Figure, error) {
 	svg, svgErr := s.svg()
 	raster, pngErr := s.png()
-	return Figure{Name: s.name, Title: s.title, Subtitle: s.subtitle, SVG: svg, PNG: raster}, errors.Join(svgErr, pngErr)
-}
-
-func (s slide) png() ([]byte, error) {
-	canvas := vgimg.NewWith(vgimg.UseWH(slideWidth, slideHeight), vgimg.UseDPI(pixelsPerInch))
-	s.draw(draw.New(canvas))
-	var out bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, canvas.Image())
-	return out.Bytes(), err
+	inline, inlineErr := s.inline()
+	figure := Figure{Name: s.name, Title: s.title, Subtitle: s.subtitle, Notes: strings.Join(s.notes, " "), SVG: svg, PNG: raster, Inline: inline}
+	return figure, errors.Join(svgErr, pngErr, inlineErr)
 }

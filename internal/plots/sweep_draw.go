@@ -18,6 +18,9 @@ func (c sweepChart) draw(canvas draw.Canvas) {
 	places, caption := c.x.places()
 	slot := (canvas.Size().X - axisWidth) / vg.Length(len(places))
 	strip := c.stripType().leading()*vg.Length(len(c.lines)) + 12
+	if narrow(canvas) {
+		strip += smallType.leading()
+	}
 	if c.hideSought {
 		strip = 0
 	}
@@ -154,7 +157,13 @@ func (c sweepChart) drawSought(canvas draw.Canvas, inside area, places []float64
 	style := c.stripType()
 	canvas.StrokeLine2(draw.LineStyle{Color: faint, Width: 1}, canvas.Min.X, top, canvas.Max.X+gutter+legendWidth, top)
 	y := top - 4 - style.leading()/2
-	smallType.writeWithin(canvas, canvas.Max.X+gutter, y, legendWidth, "Nodes sought per pod")
+	const heading = "Nodes sought per pod"
+	if narrow(canvas) {
+		smallType.write(canvas, canvas.Min.X, y, text.XLeft, heading)
+		y -= smallType.leading()
+	} else {
+		smallType.writeWithin(canvas, canvas.Max.X+gutter, y, legendWidth, heading)
+	}
 	for _, l := range c.lines {
 		l.pen.mark(canvas, vg.Point{X: canvas.Min.X + 8, Y: y}, 4, false)
 		style.writeWithin(canvas, canvas.Min.X+22, y, axisWidth-8, l.label+c.across.unit)

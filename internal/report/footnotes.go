@@ -24,13 +24,17 @@ func invalidNotes(s result.Setting) []string {
 		if s.Planned > 1 {
 			note = fmt.Sprintf("Repeat %d is invalid and left out: ", cell.Repeat)
 		}
-		note += human.Sentence(cell.InvalidBecause...)
-		if len(cell.Findings) > 0 {
-			note += " First findings: " + human.Sentence(cell.Findings[:min(len(cell.Findings), mostListed)]...)
-		}
-		notes = append(notes, note)
+		notes = append(notes, note+whyInvalid(cell))
 	}
 	return notes
+}
+
+func whyInvalid(cell result.Cell) string {
+	why := human.Sentence(cell.InvalidBecause...)
+	if len(cell.Findings) > 0 {
+		why += " First findings: " + human.Sentence(cell.Findings[:min(len(cell.Findings), mostListed)]...)
+	}
+	return why
 }
 
 // overloaded leaves out rate max, which saturates on purpose.
@@ -48,9 +52,9 @@ func saturationNotes(s result.Setting) []string {
 }
 
 func rateNotes(s result.Setting) []string {
-	switch {
-	case s.CyclesLeftRoom():
-		return []string{"Scheduling cycles filled under half of the time: the API path, the machine or load.backlog set this rate. The cycle column compares the settings themselves."}
+	switch limit, elsewhere := s.RateSetElsewhere(); {
+	case elsewhere:
+		return []string{"The " + limit.Label() + " set this rate, not the scheduling cycle. The cycle column compares the settings themselves."}
 	case s.Rate != sweep.Max && s.PodsPerSecond > 1.05*float64(s.Rate):
 		return []string{"Pods/s is above the offered rate because the pause after the last arrivals is not counted. Offer more pods."}
 	}

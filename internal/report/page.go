@@ -1,70 +1,82 @@
 package report
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/base64"
-	"html/template"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/podstorm/podstorm/internal/plots"
 	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-//go:embed page.html
-var pageSource string
+const columnsExplained = "“To score” is percentageOfNodesToScore, whose default adapts to cluster size. " +
+	"The search for a pod's node ends once it has found the feasible nodes “sought”; “examined” is the mean number that it looked at. " +
+	"“Runs” counts valid repeats: pods/s is their median, percentiles come from their merged histograms, and a range spans the lowest repeat to the highest. " +
+	"Latency runs from a pod's intended arrival until its binding is seen."
 
-type page struct {
-	summary
-	Figures []plots.Figure
-	Facts   []fact
-	Command string
+func pageOf(f *result.Folder, settings []result.Setting, figures []plots.Figure) page.Page {
+	s := summarize(f, settings)
+	of := func(kind plots.Kind) []plots.Figure {
+		return slices.DeleteFunc(slices.Clone(figures), func(figure plots.Figure) bool { return figure.Kind() != kind })
+	}
+	var stages, faults, resources []table
+	if len(s.Details) > 0 {
+		only := settings[0]
+		stages, faults = []table{stagesTable(only), startupTable(only)}, []table{faultsTable(only)}
+		resources = []table{rolesTable(f.Run, only), hostsTable(only)}
+	}
+	return page.Page{Title: s.Profile, Description: s.Description, Context: s.Context, Sections: []page.Section{
+		answerSection(f, settings, s),
+		{ID: "plots", Link: "Plots", Title: "Headline plots", Figures: of(plots.Headline)},
+		{ID: "heat", Link: "Heat map", Title: "Size by percentage", Figures: of(plots.HeatMap)},
+		{ID: "stages", Link: "Stages", Title: "Stages", Figures: of(plots.Stages), Tables: pageTables(stages)},
+		{ID: "timeline", Link: "Timeline", Title: "Timeline", Figures: of(plots.Timeline), Tables: pageTables(faults)},
+		{ID: "pending", Link: "Pending", Title: "Why pods stayed Pending", Items: pendingItems(f.Cells)},
+		{
+			ID: "validity", Link: "Validity", Title: "Validity and bottleneck", Items: validityItems(f),
+			Tables: pageTables(slices.Concat(bottleneckTables(settings), resources)),
+		},
+		{
+			ID: "figures", Link: "Tables", Title: "All figures", Intro: columnsExplained, Footnotes: s.Footnotes,
+			Tables: pageTables(slices.Concat(s.speeds, qualityTables(settings))),
+		},
+		{ID: "reproduce", Link: "Reproduce", Title: "Reproduce it", Commands: commands(f), Facts: facts(f.Run)},
+	}}
 }
 
-type fact struct{ Name, Value string }
-
-func renderPage(run result.Run, s summary, figures []plots.Figure) ([]byte, error) {
-	layout, err := template.New(pageFile).Funcs(template.FuncMap{"dataURL": dataURL}).Parse(pageSource)
-	if err != nil {
-		return nil, err
+func answerSection(f *result.Folder, settings []result.Setting, s summary) page.Section {
+	section := page.Section{ID: "answer", Link: "Answer", Title: "Answer"}
+	for _, a := range s.Answers {
+		section.Cards = append(section.Cards, a.card())
 	}
-	var out bytes.Buffer
-	err = layout.Execute(&out, page{s, figures, facts(run), commandLine(run.Command)})
-	return out.Bytes(), err
+	section.Cards = append(section.Cards, trustCard(f, settings, s.Alerts))
+	if !isStudy(f.Run) {
+		section.Tiles = headlineTiles(settings)
+	}
+	return section
 }
 
-func dataURL(svg []byte) template.URL {
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
+func (a answer) card() page.Card {
+	card := page.Card{
+		Tone:  [...]page.Tone{finding: page.Neutral, passed: page.Good, failed: page.Bad, inconclusive: page.Doubtful}[a.Outcome],
+		Badge: [...]string{finding: "Finding", passed: "Pass", failed: "Fail", inconclusive: "Inconclusive"}[a.Outcome],
+		Topic: human.Clean(a.Topic), Headline: human.Clean(a.Headline), Tables: pageTables(a.Tables), Snippet: a.Snippet,
+	}
+	for _, note := range a.Notes {
+		card.Notes = append(card.Notes, human.Clean(note))
+	}
+	return card
 }
 
-func facts(run result.Run) []fact {
-	machine, memory := run.Machine, ""
-	if machine.MemoryBytes > 0 {
-		memory = human.Bytes(machine.MemoryBytes)
-	}
-	all := []fact{
-		{"Processor", human.Machine(machine)}, {"Memory", memory},
-		{"System", machine.OS + "/" + machine.Arch + " " + machine.Kernel}, {"etcd's filesystem", machine.Filesystem},
-		{"Podstorm", run.Versions.Podstorm}, {"Go", run.Versions.Go}, {"etcd", run.Versions.Etcd}, {"NATS", run.Versions.NATS},
-	}
-	for i := range all {
-		all[i].Value = human.Clean(all[i].Value)
-	}
-	return slices.DeleteFunc(all, func(f fact) bool { return f.Value == "" })
-}
-
-var plainArgument = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// commandLine quotes arguments so that the line can be pasted into a shell.
-func commandLine(arguments []string) string {
-	quoted := slices.Clone(arguments)
-	for i, argument := range arguments {
-		if !plainArgument.MatchString(argument) {
-			quoted[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+func pageTables(tables []table) (withRows []page.Table) {
+	for _, t := range tables {
+		if len(t.Rows) > 0 {
+			withRows = append(withRows, page.Table(t))
 		}
 	}
-	return human.Clean(strings.Join(quoted, " "))
+	return withRows
+}
+
+func item(label, text string) page.Item {
+	return page.Item{Label: human.Clean(label), Text: human.Clean(text)}
 }

@@ -25,7 +25,7 @@ func Render(f *result.Folder) (htmlPath string, err error) {
 	if err != nil {
 		return "", err
 	}
-	html, err := renderPage(f.Run, summarize(f, settings), figures)
+	html, err := pageOf(f, settings, figures).HTML()
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -31,20 +30,9 @@ func render(t *testing.T, f *result.Folder) string {
 	return string(read(t, path))
 }
 
-func TestPageIsSelfContained(t *testing.T) {
+func TestPNGIsFullHD(t *testing.T) {
 	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), nil)
-	page := render(t, f)
-	if n := strings.Count(page, `<img src="data:image/svg`); n != 2 {
-		t.Errorf("the page embeds %d plots, want 2", n)
-	}
-	for _, link := range regexp.MustCompile(`(?:src=|href=|url\()"?(.{5})`).FindAllStringSubmatch(page, -1) {
-		if link[1] != "data:" && link[1][0] != '#' {
-			t.Errorf("the page refers to something outside itself: %s", link[0])
-		}
-	}
-	if want := "loadgen run &#39;my profile.yaml&#39;"; !strings.Contains(page, want) {
-		t.Errorf("the page lacks the command %s", want)
-	}
+	render(t, f)
 	size, err := png.DecodeConfig(bytes.NewReader(read(t, f.Dir, "plots", "throughput-by-percentage.png")))
 	if err != nil || size.Width != 1920 || size.Height != 1080 {
 		t.Errorf("the PNG is %d by %d: %v", size.Width, size.Height, err)
@@ -56,7 +44,7 @@ func TestRenderingAgainDropsOnlyItsOwnStalePlots(t *testing.T) {
 	render(t, f)
 	check(t, os.WriteFile(filepath.Join(f.Dir, "plots", "mine.png"), nil, 0o644))
 	check(t, os.RemoveAll(filepath.Join(f.Dir, "cells")))
-	if page := render(t, resulttest.Open(t, f.Dir)); !strings.Contains(page, "no valid cell") || strings.Contains(page, "<img") {
+	if page := render(t, resulttest.Open(t, f.Dir)); !strings.Contains(page, "no valid cell") || strings.Contains(page, "<figure") {
 		t.Errorf("the page of a run without cells:\n%s", page)
 	}
 	if left, err := os.ReadDir(filepath.Join(f.Dir, "plots")); err != nil || len(left) != 1 || left[0].Name() != "mine.png" {
@@ -68,7 +56,7 @@ func TestTextFromTheFolderStaysText(t *testing.T) {
 	const odd = "<i>&\x1b[1m\u009b\r"
 	run := resulttest.Sweep{Schedulers: []string{"<i>&"}, Rates: []sweep.Rate{100}, Repeats: 2}.Run()
 	run.Profile, run.Description, run.Machine.CPU, run.Versions.Etcd = odd, odd, odd, odd
-	run.Command, run.Warnings = []string{odd}, []string{odd}
+	run.Command, run.Warnings = []string{odd, odd, odd, odd}, []string{odd}
 	f := resulttest.Folder(t, run, func(s *resulttest.Sample) {
 		s.Warnings, s.Findings, s.Roles[0].Name, s.MemoryMeasure = []string{odd}, []string{odd}, odd, odd
 		s.Waiting = []result.Waiting{{Workload: odd, Pods: 1, Reason: odd}}
@@ -84,6 +72,7 @@ func TestTextFromTheFolderStaysText(t *testing.T) {
 			t.Errorf("the %s has a control character", name)
 		}
 	}
+	checkInert(t, page)
 	if strings.Contains(page, "<i>") || !strings.Contains(page, "&lt;i&gt;&amp;") {
 		t.Error("the page does not escape markup")
 	}

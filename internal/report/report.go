@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
-	"github.com/podstorm/podstorm/internal/sweep"
 )
+
+const minuteInUTC = "2006-01-02 15:04 UTC"
 
 // summary is what the terminal and the page both say. Its text has been through human.Clean.
 type summary struct {
@@ -17,7 +19,9 @@ type summary struct {
 	// Alerts qualify the whole run.
 	Alerts  []string
 	Answers []answer
-	// Results has a table per variant and rate, and one of conflicts if workers compete.
+	// speeds has a table per variant and rate, and one of conflicts if workers compete.
+	speeds []table
+	// Results has those, and the tables of quality and bottlenecks.
 	Results []table
 	// Footnotes are numbered from 1.
 	Footnotes []string
@@ -32,10 +36,7 @@ type table struct {
 	Rows           [][]string
 }
 
-type heading struct {
-	Name  string
-	Words bool
-}
+type heading = page.Column
 
 // column says how to fill a column from rows of type T.
 type column[T any] struct {
@@ -73,7 +74,7 @@ func tabulate[T any](title, caption string, columns []column[T], rows []T) table
 func summarize(f *result.Folder, settings []result.Setting) summary {
 	s := summary{
 		Profile: human.Clean(f.Run.Profile), Description: human.Clean(f.Run.Description),
-		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format("2006-01-02 15:04 UTC"), f.Run.Seed, human.Machine(f.Run.Machine)),
+		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format(minuteInUTC), f.Run.Seed, human.Machine(f.Run.Machine)),
 		Alerts:  alerts(f), Answers: answersOf(f, settings),
 	}
 	if server := f.Run.APIServer; server != nil {
@@ -85,26 +86,25 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 	if f.Run.Events {
 		s.Context += " · events on"
 	}
-	for rest := settings; len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(other result.Setting) bool { return !sameTable(rest[0].Point, other.Point) })
-		if end < 0 {
-			end = len(rest)
+	if f.Run.Capacity != nil {
+		s.speeds = trialTables(settings, s.cite)
+	} else {
+		for _, group := range tableGroups(settings) {
+			s.speeds = append(s.speeds, resultsTable(group, s.cite))
 		}
-		s.Results, rest = append(s.Results, resultsTable(rest[:end], s.cite)), rest[end:]
 	}
 	if t := conflictsTable(settings); len(t.Rows) > 0 {
-		s.Results = append(s.Results, t)
+		s.speeds = append(s.speeds, t)
 	}
-	s.Results = slices.Concat(s.Results, qualityTables(settings), bottleneckTables(settings))
+	s.Results = slices.Concat(s.speeds, qualityTables(settings), bottleneckTables(settings))
 	if len(settings) == 1 && len(settings[0].Valid) > 0 {
 		s.Details = details(f.Run, settings[0])
 	}
 	return s
 }
 
-func sameTable(a, b sweep.Point) bool {
-	return a.Variant() == b.Variant() && a.Rate == b.Rate
-}
+// isStudy says that the run chose its cells to answer a question, so that they matter less than the answer.
+func isStudy(run result.Run) bool { return run.Comparison != nil || run.Capacity != nil }
 
 // cite returns the number of a footnote, which rows with the same words share.
 func (s *summary) cite(footnote string) int {
@@ -124,12 +124,15 @@ func alerts(f *result.Folder) []string {
 	for _, problem := range f.Problems {
 		alerts = append(alerts, "Left out: "+problem.Error())
 	}
-	invalid := len(slices.DeleteFunc(slices.Clone(f.Cells), func(c result.Cell) bool { return c.Valid }))
+	invalid := count(f.Cells, func(c result.Cell) bool { return !c.Valid })
 	if invalid > 0 {
 		alerts = append(alerts, fmt.Sprintf("Invalid, and left out of all figures and plots: %s of %s.", human.Count(invalid), human.Plural(len(f.Cells), "cell")))
 	}
 	if invalid == len(f.Cells) {
 		alerts = append(alerts, "There is no valid cell, so there are no figures.")
+	}
+	if n := len(f.Run.Resumed); n > 0 {
+		alerts = append(alerts, fmt.Sprintf("Resumed %s, last at %s: the cells did not all run in one sitting.", human.Plural(n, "time"), f.Run.Resumed[n-1].UTC().Format(minuteInUTC)))
 	}
 	for _, warning := range f.Run.Warnings {
 		alerts = append(alerts, "Warning: "+warning)

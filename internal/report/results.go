@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -18,6 +19,38 @@ const absent = "–"
 
 type settingColumn = column[result.Setting]
 
+// tableGroups splits settings into those that share a variant and a rate.
+func tableGroups(settings []result.Setting) [][]result.Setting {
+	return runsOf(settings, func(a, b result.Setting) bool { return sameTable(a.Point, b.Point) })
+}
+
+func sameTable(a, b sweep.Point) bool { return a.Variant() == b.Variant() && a.Rate == b.Rate }
+
+func runsOf(settings []result.Setting, alike func(a, b result.Setting) bool) (runs [][]result.Setting) {
+	for i, s := range settings {
+		if i == 0 || !alike(settings[i-1], s) {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], s)
+	}
+	return runs
+}
+
+// trialTables has one table for each variant of a capacity search, which tries too many rates for a table each.
+func trialTables(settings []result.Setting, cite func(footnote string) int) (tables []table) {
+	columns := slices.Concat(placeColumns(), []settingColumn{figures("offered", func(s result.Setting) string { return s.Rate.String() })},
+		latencyColumns(), []settingColumn{notesColumn(cite)})
+	for _, group := range runsOf(settings, func(a, b result.Setting) bool { return a.Variant() == b.Variant() }) {
+		slices.SortStableFunc(group, func(a, b result.Setting) int { return cmp.Or(a.Nodes-b.Nodes, a.Percentage-b.Percentage) })
+		tables = append(tables, tabulate(human.Scheduler(group[0].Point)+" at each rate tried", "", columns, group))
+	}
+	return tables
+}
+
+func notesColumn(cite func(footnote string) int) settingColumn {
+	return words("notes", func(s result.Setting) string { return notesOn(s, cite) })
+}
+
 // resultsTable has a row for each of settings, which share a scheduler and a rate.
 func resultsTable(settings []result.Setting, cite func(footnote string) int) table {
 	first := settings[0]
@@ -25,8 +58,7 @@ func resultsTable(settings []result.Setting, cite func(footnote string) int) tab
 	if first.Rate == sweep.Max {
 		title, measures = title+": throughput only", throughputColumns()
 	}
-	notes := words("notes", func(s result.Setting) string { return notesOn(s, cite) })
-	return tabulate(title, "", slices.Concat(placeColumns(), measures, []settingColumn{notes}), settings)
+	return tabulate(title, "", slices.Concat(placeColumns(), measures, []settingColumn{notesColumn(cite)}), settings)
 }
 
 func placeColumns() []settingColumn {

@@ -12,7 +12,8 @@ import (
 
 const terminalWidth = 100
 
-// WriteTable writes the summary for a terminal: a row per setting, with repeats combined.
+// WriteTable writes the summary for a terminal: a row per setting, with repeats combined,
+// and then the answers. A comparison or a capacity search gets its answer alone.
 func WriteTable(w io.Writer, f *result.Folder) error {
 	settings, err := f.Settings()
 	if err != nil {
@@ -25,21 +26,31 @@ func WriteTable(w io.Writer, f *result.Folder) error {
 	for _, alert := range s.Alerts {
 		paragraph(&out, "! ", alert)
 	}
+	if isStudy(f.Run) {
+		for _, invalid := range invalidRemarks(f.Cells).items(mostListed) {
+			paragraph(&out, "! ", invalid.Label+": "+invalid.Text)
+		}
+	} else {
+		s.writeFigures(&out)
+	}
+	writeAnswers(&out, s.Answers...)
+	_, err = io.WriteString(w, out.String())
+	return err
+}
+
+func (s summary) writeFigures(out *strings.Builder) {
 	for _, t := range s.Results {
-		t.write(&out)
+		t.write(out)
 	}
 	if len(s.Footnotes) > 0 {
 		out.WriteString("\n")
 	}
 	for i, footnote := range s.Footnotes {
-		paragraph(&out, fmt.Sprintf("[%d] ", i+1), footnote)
+		paragraph(out, fmt.Sprintf("[%d] ", i+1), footnote)
 	}
 	for _, t := range s.Details {
-		t.write(&out)
+		t.write(out)
 	}
-	writeAnswers(&out, s.Answers...)
-	_, err = io.WriteString(w, out.String())
-	return err
 }
 
 // paragraph wraps text, indented to hang from mark.

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/report/page"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// savedFlags name files, or the schedulers made from them. The saved profile has their
+// effect, and their paths would lead nowhere from its folder.
+var savedFlags = []string{"--config", "--scheduler-binary", "--scheduler"}
+
+func commands(f *result.Folder) []page.Item {
+	typed := f.Run.Command
+	if len(typed) == 0 {
+		return nil
+	}
+	original := page.Item{Label: "It was started as:", Text: commandLine(typed)}
+	_, path, err := f.Profile()
+	if err != nil || len(typed) < 3 {
+		return []page.Item{original}
+	}
+	again := onSavedProfile(typed, filepath.Base(path))
+	label := "Run this in the result's folder. Its profile holds the seed, the manifests and the scheduler configurations."
+	if len(f.Run.Binaries) > 0 {
+		label += " Each scheduler's binary must be where that profile says, or else on PATH."
+	}
+	if slices.ContainsFunc(again, namesService) {
+		label += " Servers and credentials are not saved: give their files' paths as seen from there."
+	}
+	return []page.Item{{Label: label, Text: commandLine(again)}, original}
+}
+
+// onSavedProfile rewrites a recorded command, which is a program, a subcommand, a profile and then flags.
+func onSavedProfile(typed []string, profile string) []string {
+	again := []string{typed[0], typed[1], profile}
+	for i := 3; i < len(typed); i++ {
+		if slices.Contains(savedFlags, typed[i]) {
+			i++
+		} else if !strings.HasPrefix(typed[i], "--hold=") {
+			again = append(again, typed[i])
+		}
+	}
+	return again
+}
+
+func namesService(argument string) bool {
+	return argument == "--kubeconfig" || strings.HasPrefix(argument, "--etcd") || strings.HasPrefix(argument, "--nats")
+}
+
+var plainArgument = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandLine quotes arguments so that the line can be pasted into a shell.
+func commandLine(arguments []string) string {
+	quoted := make([]string, len(arguments))
+	for i, argument := range arguments {
+		if quoted[i] = argument; !plainArgument.MatchString(argument) {
+			quoted[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+		}
+	}
+	return human.Clean(strings.Join(quoted, " "))
+}
+
+func facts(run result.Run) []page.Item {
+	machine, memory := run.Machine, ""
+	if machine.MemoryBytes > 0 {
+		memory = human.Bytes(machine.MemoryBytes)
+	}
+	var resumed []string
+	for _, at := range run.Resumed {
+		resumed = append(resumed, at.UTC().Format(minuteInUTC))
+	}
+	all := []page.Item{
+		item("Started", run.Started.UTC().Format(minuteInUTC)), item("Resumed", strings.Join(resumed, ", ")),
+		item("Processor", human.Machine(machine)), item("Memory", memory),
+		item("System", machine.OS+"/"+machine.Arch+" "+machine.Kernel), item("etcd's filesystem", machine.Filesystem),
+		item("Podstorm", run.Versions.Podstorm), item("Go", run.Versions.Go), item("etcd", run.Versions.Etcd), item("NATS", run.Versions.NATS),
+	}
+	for _, binary := range run.Binaries {
+		all = append(all, item("Scheduler", binary.Scheduler+" "+binary.Version+", SHA-256 "+binary.SHA256))
+	}
+	return slices.DeleteFunc(all, func(fact page.Item) bool { return fact.Text == "" })
+}

@@ -73,6 +73,7 @@ type Server struct {
 	store       *store.Store
 	registry    *registry.Registry
 	controllers *reconcile.Set
+	metrics     metrics
 
 	// closers undo Start, and run last to first.
 	closers   []func() error
@@ -82,7 +83,7 @@ type Server struct {
 
 // Start returns a server that is ready for requests. The context bounds only the start.
 func Start(ctx context.Context, opts Options) (*Server, error) {
-	s := &Server{}
+	s := &Server{metrics: newMetrics()}
 	if err := s.start(ctx, opts); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -169,8 +170,9 @@ func (s *Server) serve(listener net.Listener) {
 		<-s.store.Done()
 		outdate()
 	}()
+	s.store.Expose(s.metrics.collectors()...)
 	server := &http.Server{
-		Handler:           s.whileCurrent(faults.Wrap(rest.New(s.registry, s.credentials.Token), s.credentials.Token)),
+		Handler:           s.whileCurrent(s.metrics.counting(faults.Wrap(rest.New(s.registry, s.credentials.Token), s.credentials.Token))),
 		BaseContext:       func(net.Listener) context.Context { return current },
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.credentials.pair}, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: time.Minute,

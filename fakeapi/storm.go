@@ -3,6 +3,7 @@ package fakeapi
 import (
 	"context"
 	"errors"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -25,6 +26,7 @@ func (s *Server) CreateOnce(ctx context.Context, storm string, arrivals []Arriva
 	if storm == "" {
 		return nil, errors.New("a storm needs a name")
 	}
+	defer s.metrics.tookIn(len(arrivals), time.Now())
 	numbered := make([]registry.Arrival, len(arrivals))
 	for i, arrival := range arrivals {
 		numbered[i] = registry.Arrival(arrival)

@@ -16,6 +16,8 @@ type Totals struct {
 	Cycle Timer
 	// Bind covers the request that binds a pod, with any wait for the client limit.
 	Bind Timer
+	// Filtered counts the nodes that the filters were run on, or is zero if that cannot be told.
+	Filtered float64
 }
 
 // Timer adds up durations.
@@ -43,6 +45,7 @@ func (i *Instance) Totals(ctx context.Context) (Totals, error) {
 }
 
 func parseTotals(metrics io.Reader) (totals Totals, err error) {
+	byPlugin := map[string]float64{}
 	lines := bufio.NewScanner(metrics)
 	for lines.Scan() {
 		line := lines.Text()
@@ -52,13 +55,29 @@ func parseTotals(metrics io.Reader) (totals Totals, err error) {
 		if rest, is := strings.CutPrefix(line, "scheduler_framework_extension_point_duration_seconds"); is && strings.Contains(rest, `extension_point="Bind"`) {
 			totals.Bind.add(rest)
 		}
+		if rest, is := strings.CutPrefix(line, `scheduler_plugin_evaluation_total{extension_point="Filter",plugin="`); is {
+			plugin, _, _ := strings.Cut(rest, `"`)
+			count, _ := valueOf(rest) // It is zero if it cannot be read.
+			byPlugin[plugin] += count
+		}
+	}
+	// This filter is never skipped, so it sees every node unless another comes before it and refuses some.
+	totals.Filtered = byPlugin["NodeUnschedulable"]
+	for _, count := range byPlugin {
+		if count > totals.Filtered {
+			totals.Filtered = 0
+		}
 	}
 	return totals, lines.Err()
 }
 
+func valueOf(sample string) (float64, error) {
+	return strconv.ParseFloat(sample[strings.LastIndexByte(sample, ' ')+1:], 64)
+}
+
 // add takes a histogram's line from its suffix on.
 func (t *Timer) add(sample string) {
-	value, err := strconv.ParseFloat(sample[strings.LastIndexByte(sample, ' ')+1:], 64)
+	value, err := valueOf(sample)
 	switch {
 	case err != nil:
 	case strings.HasPrefix(sample, "_sum"):

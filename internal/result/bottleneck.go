@@ -41,7 +41,51 @@ type Bottleneck struct {
 	Limit Limit `json:"limit"`
 	// Evidence is one sentence, with the figures that decided.
 	Evidence string `json:"evidence"`
+	// Figures are those that the judgement needs beside the rest of the cell.
+	Figures Strain `json:"figures"`
 }
+
+// Strain is how hard the parts of a cell worked for its measured pods. What is unknown is left out.
+type Strain struct {
+	// ExistingServer says that the API server was not the run's own fakeapi.
+	ExistingServer bool `json:"existingServer,omitempty"`
+	// Backlog is load.backlog, at rate max.
+	Backlog int `json:"backlog,omitempty"`
+	// SpareBurst is what the warm-up must have left of the client's burst.
+	SpareBurst int `json:"spareBurst,omitempty"`
+	// Cycles are kube-scheduler's, failed ones too.
+	Cycles *Timed        `json:"cycles,omitempty"`
+	Server *ServerStrain `json:"server,omitempty"`
+	// MachineBusy is the share, 0 to 1, of the CPU time of the coordinator's machine that was used. OthersBusy is the part that other work took.
+	MachineBusy float64 `json:"machineBusy,omitempty"`
+	OthersBusy  float64 `json:"othersBusy,omitempty"`
+	// CoreWaitSeconds is how long the threads of each role, on any host, were ready and had no core.
+	CoreWaitSeconds map[string]float64 `json:"coreWaitSeconds,omitempty"`
+}
+
+// ServerStrain is fakeapi's own account.
+type ServerStrain struct {
+	// Intake is the creation of groups of pods from the bus, one group at a time.
+	Intake Timed `json:"intake"`
+	// Binds are the requests with a binding or a batch of them.
+	Binds Timed `json:"binds"`
+	// Throttled counts the requests that got a 429.
+	Throttled int64 `json:"throttled"`
+	// Transactions is the wait for etcd's answers, one at a time. Commits adds the wait for their turn.
+	Transactions Timed `json:"transactions"`
+	Commits      Timed `json:"commits"`
+	// IntakeObjects is the size of all groups together.
+	IntakeObjects int64 `json:"intakeObjects"`
+}
+
+// Timed is how often something was done, and how long that took in all.
+type Timed struct {
+	Count   int64   `json:"count"`
+	Seconds float64 `json:"seconds"`
+}
+
+// MeanMs is zero if nothing was done.
+func (t Timed) MeanMs() float64 { return 1000 * t.Seconds / float64(max(1, t.Count)) }
 
 // Bottleneck is that of a valid repeat with the most frequent limit, and how many repeats had
 // that limit. It is nil if none recorded one.

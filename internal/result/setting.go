@@ -62,15 +62,6 @@ func (s Setting) CycleMs() (mean float64, known bool) {
 	return 0, false
 }
 
-// CyclesLeftRoom says that at rate max, scheduling cycles filled under half of
-// the workers' time, so something else set the rate. Failed attempts have no stamps,
-// which is why it answers only where there were none.
-func (s Setting) CyclesLeftRoom() bool {
-	mean, known := s.CycleMs()
-	failures := s.Pods.Bound < s.Pods.Offered || s.Retries > 0
-	return known && s.Rate == sweep.Max && !failures && mean/1000*s.PodsPerSecond < 0.5*float64(max(1, s.Workers))
-}
-
 // SamplesNeeded is how many samples it takes before even the largest is 95%
 // sure to reach the true value of a percentile below 100.
 func SamplesNeeded(percentile float64) int64 {

@@ -122,11 +122,15 @@ func (c *cellRun) recordUsage() {
 			record.Role = &role
 			total.Add(role)
 		}
+		for role, seconds := range report.CoreWaitSeconds {
+			total.AddCoreWait(role, seconds)
+		}
 		total.PeakMemoryBytes += report.PeakMemoryBytes
 		total.Gaps = append(total.Gaps, report.Gaps...)
 		c.cell.Agents = append(c.cell.Agents, record)
 		c.warnOfThrottling(agents[i].String(), report.Throttling)
 	}
+	c.recordCores(total)
 	c.cell.Roles, c.cell.PeakMemoryBytes, c.cell.MemoryMeasure = total.Roles, total.PeakMemoryBytes, total.Measure
 	c.cell.Warnings = append(c.cell.Warnings, total.Gaps...)
 }

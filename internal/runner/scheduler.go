@@ -188,6 +188,7 @@ func (c *cellRun) askScheduler(ctx context.Context) (record func()) {
 		} else if cycle, known := after.Cycle.MeanMsSince(before.Cycle); known {
 			bind, _ := after.Bind.MeanMsSince(before.Bind)
 			c.cell.Reported = &result.Reported{CycleMs: cycle, BindMs: bind}
+			c.recordCycles(before, after)
 		}
 	}
 }

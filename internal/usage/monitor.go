@@ -25,6 +25,10 @@ type Report struct {
 	// OthersShare is the part of the machine's CPU time, from StartCPU to StopCPU,
 	// that went to anything else. It is zero if unknown.
 	OthersShare float64
+	// BusyShare is the part that went to anything at all, or zero if unknown.
+	BusyShare float64
+	// CoreWaitSeconds is how long the threads of each role waited for a core in that span, if the system tells.
+	CoreWaitSeconds map[string]float64
 	// Throttling covers the same span, and is nil if no CPU quota applies.
 	Throttling *result.Throttling
 	// Gaps has a sentence for each process that ended, or could not be read, before StopCPU.
@@ -40,6 +44,17 @@ func (r *Report) Add(role result.Role) {
 	}
 	r.Roles[i].CPUSeconds += role.CPUSeconds
 	r.Roles[i].PeakMemoryBytes += role.PeakMemoryBytes
+}
+
+// AddCoreWait counts more waiting towards a role.
+func (r *Report) AddCoreWait(role string, seconds float64) {
+	if seconds <= 0 {
+		return
+	}
+	if r.CoreWaitSeconds == nil {
+		r.CoreWaitSeconds = map[string]float64{}
+	}
+	r.CoreWaitSeconds[role] += seconds
 }
 
 // Monitor samples memory from NewMonitor to Close, and measures CPU time from
@@ -72,7 +87,8 @@ type watched struct {
 	role string
 	pid  int
 
-	cpuAtStart, cpu time.Duration
+	cpuAtStart, cpu   time.Duration
+	waitAtStart, wait time.Duration
 	// lost is why the process is no longer read: its pid may be another's by now.
 	lost error
 	// complete says that it was readable through StopCPU, so that ending later spoils nothing.
@@ -118,7 +134,7 @@ func (m *Monitor) Retire(pid int) {
 			continue
 		}
 		if m.stage == duringCPU {
-			p.cpu = m.readCPU(p) - p.cpuAtStart
+			m.readUse(p)
 		}
 		p.retired = true
 	}
@@ -132,7 +148,7 @@ func (m *Monitor) StartCPU() {
 	m.throttledSince = machine.WatchThrottling()
 	for _, p := range m.processes {
 		if !p.retired {
-			p.cpuAtStart, p.complete = m.readCPU(p), false
+			p.cpuAtStart, p.waitAtStart, p.complete = m.readCPU(p), m.readCoreWait(p), false
 		}
 	}
 }
@@ -162,12 +178,23 @@ func (m *Monitor) endCPUSpan() bool {
 		m.machine, m.throttling = m.probe.machine().since(m.machine), m.throttledSince()
 		for _, p := range m.processes {
 			if !p.retired {
-				p.cpu = m.readCPU(p) - p.cpuAtStart
+				m.readUse(p)
 			}
 		}
 	}
 	m.stage = afterCPU
 	return true
+}
+
+func (m *Monitor) readUse(p *watched) {
+	p.cpu, p.wait = m.readCPU(p)-p.cpuAtStart, m.readCoreWait(p)-p.waitAtStart
+}
+
+func (m *Monitor) readCoreWait(p *watched) time.Duration {
+	if m.probe.coreWait == nil || p.lost != nil {
+		return 0
+	}
+	return m.probe.coreWait(p.pid)
 }
 
 func (m *Monitor) readCPU(p *watched) (used time.Duration) {
@@ -211,6 +238,7 @@ func (m *Monitor) Close() Report {
 	var ours time.Duration
 	for _, p := range m.processes {
 		ours += p.cpu
+		report.AddCoreWait(p.role, p.wait.Seconds())
 		switch {
 		case p.complete:
 			report.Add(result.Role{Name: p.role, CPUSeconds: p.cpu.Seconds()})
@@ -227,7 +255,7 @@ func (m *Monitor) Close() Report {
 		report.Roles[i].PeakMemoryBytes = m.rolePeaks[role.Name]
 	}
 	if len(report.Gaps) == 0 {
-		report.OthersShare = m.machine.shareBeside(ours)
+		report.OthersShare, report.BusyShare = m.machine.shareBeside(ours), m.machine.shareBeside(0)
 	}
 	return report
 }

@@ -16,13 +16,15 @@ type probe struct {
 	cpu     func(pid int) (time.Duration, error)
 	memory  func(pid int) (bytes uint64, err error)
 	machine func() machineTime
+	// coreWait is nil, or gives zero, where the system does not tell.
+	coreWait func(pid int) time.Duration
 }
 
 var (
 	// PSS splits shared pages among their users. The roles share one binary,
 	// which a sum of RSS counts once for each.
-	pssProbe = probe{measure: "pss", cpu: readCPUClock, memory: procMemory("smaps_rollup", "Pss:"), machine: readMachineTime}
-	rssProbe = probe{measure: "rss", cpu: readCPUClock, memory: procMemory("status", "VmRSS:"), machine: readMachineTime}
+	pssProbe = probe{measure: "pss", cpu: readCPUClock, memory: procMemory("smaps_rollup", "Pss:"), machine: readMachineTime, coreWait: readCoreWait}
+	rssProbe = probe{measure: "rss", cpu: readCPUClock, memory: procMemory("status", "VmRSS:"), machine: readMachineTime, coreWait: readCoreWait}
 )
 
 func systemProbe() probe {
@@ -45,6 +47,19 @@ func readCPUClock(pid int) (time.Duration, error) {
 		return 0, fmt.Errorf("CPU clock of process %d: %w", pid, err)
 	}
 	return time.Duration(used.Nano()), nil
+}
+
+// readCoreWait sums the time that a process's threads were ready to run and had no core.
+func readCoreWait(pid int) (total time.Duration) {
+	dir := fmt.Sprintf("/proc/%d/task/", pid)
+	threads, _ := os.ReadDir(dir) // What cannot be read adds nothing.
+	for _, thread := range threads {
+		var ran, waited time.Duration
+		text, _ := os.ReadFile(dir + thread.Name() + "/schedstat")
+		_, _ = fmt.Sscan(string(text), &ran, &waited)
+		total += waited
+	}
+	return total
 }
 
 func procMemory(file, label string) func(pid int) (uint64, error) {

@@ -32,7 +32,7 @@ func Wrap(api http.Handler, token string) http.Handler {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	faults, watches := h.current.Load(), isWatch(r)
+	faults, watches := h.current.Load(), IsWatch(r)
 	switch calm := len(faults.list) == 0 && !watches && r.URL.Path != apiext.FaultsPath; {
 	// The API refuses a stranger, who must not use up a cap.
 	case calm, !h.authorized(r):
@@ -52,7 +52,7 @@ func (h *handler) authorized(r *http.Request) bool {
 }
 
 func (h *handler) hinder(w http.ResponseWriter, r *http.Request, faults *set, watches bool) {
-	resource := resourceOf(r.URL.Path)
+	resource := ResourceOf(r.URL.Path)
 	if !faults.admits(resource) {
 		w.Header().Set("Retry-After", "1")
 		refuse(w, apierrors.NewTooManyRequests("Too many requests, please try again later.", 1))

@@ -67,8 +67,8 @@ func (s *set) delay(resource string) (total time.Duration) {
 	return total
 }
 
-// resourceOf gives such as pods or pods/binding, and "" for discovery, health checks and metrics.
-func resourceOf(path string) string {
+// ResourceOf gives such as pods or pods/binding, and "" for discovery, health checks and metrics.
+func ResourceOf(path string) string {
 	switch path {
 	case apiext.BatchPath:
 		return "pods/binding"

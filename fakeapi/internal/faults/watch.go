@@ -10,7 +10,8 @@ import (
 	"github.com/podstorm/podstorm/internal/apiext"
 )
 
-func isWatch(r *http.Request) bool {
+// IsWatch says that r asks for a watch.
+func IsWatch(r *http.Request) bool {
 	if r.Method != http.MethodGet || !strings.Contains(r.URL.RawQuery, "watch") {
 		return false
 	}

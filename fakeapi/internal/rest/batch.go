@@ -27,6 +27,7 @@ func (h *handler) bindBatch(c call) error {
 	if err := checkBatchSize(len(batch.Items), "bindings"); err != nil {
 		return err
 	}
+	h.metrics.batches.Observe(float64(len(batch.Items)))
 	bindings := make([]corev1.Binding, len(batch.Items))
 	for i, item := range batch.Items {
 		bindings[i].ObjectMeta = metav1.ObjectMeta{Namespace: item.Namespace, Name: item.Name, UID: item.UID, Annotations: item.Annotations}
@@ -46,6 +47,7 @@ func (h *handler) createEventBatch(c call) error {
 	if err := checkBatchSize(len(batch.Items), "events"); err != nil {
 		return err
 	}
+	h.metrics.batches.Observe(float64(len(batch.Items)))
 	events := make([]registry.Arrival, len(batch.Items))
 	for i := range batch.Items {
 		events[i].Object = &batch.Items[i]

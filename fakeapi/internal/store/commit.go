@@ -82,9 +82,11 @@ func (s *Store) commit(ctx context.Context, b *batch) error {
 		}
 		ops = append(ops, clientv3.OpPut(s.opts.Prefix.Slots()+b.storm, string(slots.encode())))
 	}
+	sent := time.Now()
 	if err := s.settle(ctx, ops, next); err != nil {
 		return err
 	}
+	s.metrics.transacted(b, time.Since(sent))
 	s.head = next
 	if slots != nil {
 		s.consumed[b.storm] = slots

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/engine"
@@ -30,10 +31,13 @@ type Cluster struct {
 	// namespaces are those created, and owners has the UID of each owner by its ownerKey.
 	namespaces []string
 	owners     sync.Map
-	carrier    *carrier
-	history    *history
-	retries    atomic.Int64
-	trouble    atomic.Pointer[string]
+	// removed has the key of each pod that left for churn, through remover.
+	removed sync.Map
+	remover rest.Interface
+	carrier *carrier
+	history *history
+	retries atomic.Int64
+	trouble atomic.Pointer[string]
 
 	// Heartbeats and watches last from Start to Close.
 	lifetime   context.Context
@@ -83,6 +87,9 @@ func (c *Cluster) Confine(config *configv1.KubeSchedulerConfiguration) {
 func (c *Cluster) Follow(ctx context.Context, ledger *measure.Ledger) (generator.Carrier, func(context.Context) error, error) {
 	var err error
 	if c.carrier, err = c.newCarrier(ctx, ledger); err != nil {
+		return nil, nil, err
+	}
+	if c.remover, err = c.newClient(); err != nil {
 		return nil, nil, err
 	}
 	if c.history, err = c.record(ctx, ledger); err != nil {

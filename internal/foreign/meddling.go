@@ -34,7 +34,7 @@ func (c *Cluster) checkUndisturbed(initial, changes []journal.Change) error {
 		switch {
 		case resource == nodes.Resource && c.planned[name] != nil:
 			deed = nodeDeviation(c.planned[name], change)
-		case resource == pods.Resource && change.Op == journal.Deleted && !wasPreempted(change.Object):
+		case resource == pods.Resource && change.Op == journal.Deleted && !c.hasRemoved(change.Key) && !wasPreempted(change.Object):
 			deed = "deleted"
 		}
 		if deed != "" {

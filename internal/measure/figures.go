@@ -42,6 +42,7 @@ func (l *Ledger) Fill(cell *result.Cell) result.Histograms {
 	}
 	f.stages()
 	f.timelines()
+	f.departures()
 	if cell.Rate != sweep.Max {
 		f.generatorLag()
 	}

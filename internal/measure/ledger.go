@@ -61,6 +61,8 @@ type Ledger struct {
 	planned int
 	counts  [states]int
 	lives   [lives]int
+	// churn is nil if no pods leave.
+	churn *churn
 }
 
 // NewLedger starts the clock.
@@ -142,6 +144,9 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 	// A pod that was never offered is for the audit to find.
 	if t.state == unsent && slot >= l.planned {
 		return
+	}
+	if l.churn != nil && s.state == bound {
+		l.churn.see(slot, t, s, at)
 	}
 	if l.live(t, s.life, at); t.state == bound {
 		return

@@ -53,12 +53,16 @@ func (l *loader) offer() {
 	}
 	switch {
 	case l.overrides.Pods != nil:
-		offer.Duration.Duration = 0
+		offer.Duration.Duration, offer.MinPods = 0, 0
 		within(pods, offer.Pods, 1, maxPods)
 	case pods.Exists():
 		within(pods, offer.Pods, 1, maxPods)
 	case !duration.Exists():
 		pods.Problemf("is missing: say how many pods each cell offers")
+	}
+	within(at.Key("minPods"), offer.MinPods, 0, maxPods)
+	if drain := at.Key("drain"); drain.Exists() {
+		checkDuration(drain, offer.Drain.Duration)
 	}
 	within(at.Key("warmup"), offer.Warmup, 0, maxPods)
 	orDefault(at.Key("backlog"), &offer.Backlog, defaultBacklog)

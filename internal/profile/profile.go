@@ -74,18 +74,24 @@ type Offer struct {
 	Timeout  metav1.Duration `json:"timeout"`
 	// Generators is how many processes publish the pods. With 0, the coordinator does.
 	Generators int `json:"generators,omitzero"`
+	// MinPods lengthens a cell that would have fewer.
+	MinPods int `json:"minPods,omitzero"`
+	// Churn has an older pod leave for each measured one that binds.
+	Churn bool `json:"churn,omitzero"`
+	// Drain, unless 0, is how long after the last arrival a cell at a fixed rate is given up.
+	Drain metav1.Duration `json:"drain,omitzero"`
 }
 
 // PodsAt is the number of measured pods in a cell of that rate.
 func (o Offer) PodsAt(rate sweep.Rate) int {
 	if rate == sweep.Max || o.Duration.Duration == 0 {
-		return o.Pods
+		return max(o.MinPods, o.Pods)
 	}
 	inDuration := int(min(math.Round(float64(rate)*o.Duration.Seconds()), math.MaxInt32))
 	if o.Pods == 0 {
-		return inDuration
+		return max(o.MinPods, inDuration)
 	}
-	return min(o.Pods, inDuration)
+	return max(o.MinPods, min(o.Pods, inDuration))
 }
 
 // Arrival spreads the pods of a fixed rate over time. The rate is always the mean.

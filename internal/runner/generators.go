@@ -75,8 +75,21 @@ func (o Options) generators() int {
 // player offers a range of slots, and returns when each has a verdict.
 type player func(ctx context.Context, first, end int) error
 
-// startGenerators returns who plays the storm. finish must follow, even with an error, once ctx has ended.
+// startGenerators returns who plays the storm, and starts its departures. finish must follow, even with an error, once ctx has ended.
 func (c *cellRun) startGenerators(ctx context.Context, own *generator.Generator) (play player, finish func(), err error) {
+	play, finishFleet, err := c.startFleet(ctx, own)
+	if err != nil || !c.scenario.Storm.Churns() {
+		return c.withinDrain(play), finishFleet, err
+	}
+	c.ledger.Churn(c.scenario, c.longestOutage())
+	wait := c.alongside(ctx, c.depart)
+	return c.withinDrain(play), func() {
+		wait()
+		finishFleet()
+	}, nil
+}
+
+func (c *cellRun) startFleet(ctx context.Context, own *generator.Generator) (play player, finish func(), err error) {
 	size := c.generators()
 	if size == 0 {
 		return own.Play, func() {}, nil

@@ -25,10 +25,14 @@ func (c *cellRun) settle(ctx context.Context) error {
 		if tally != before {
 			before, changed = tally, time.Now()
 		}
+		leaving := len(c.ledger.Leaving(1)) > 0
 		roomIsComing := tally.Mortal > 0 || placedPodsEnd
 		switch still := time.Since(changed) - outage; {
 		// A pod that has preempted others is in flight again.
 		case tally.InFlight() > 0:
+		case leaving && still > timeout:
+			return fmt.Errorf("pods were still due to leave %v (load.timeout) after the last was bound: lower the rate", timeout)
+		case leaving:
 		case tally.Starting > 0 && still > timeout:
 			return fmt.Errorf("no pod started for %v (load.timeout) while %d were bound and yet to run: raise it above the longest pull and start", timeout, tally.Starting)
 		case tally.Starting > 0:

@@ -16,6 +16,8 @@ import (
 // ingredient is a workload whose pods are expected to bind, and so to take room.
 type ingredient struct {
 	profile.Workload
+	// index is its place among the workloads.
+	index  int
 	demand demand
 	// capacity is the whole cluster's, for each request of the demand.
 	capacity []float64
@@ -96,7 +98,7 @@ func ingredients(p *profile.Profile, storm *Storm, free *room, taken gauge) (mix
 		return nil, errors.New("pods with a lifetime give their room back: remove the lifetimes, or use cluster.placed")
 	}
 	counts, empty := make([]int, len(p.Workloads)), newRoom(free.cluster)
-	for _, workload := range storm.mix {
+	for _, workload := range storm.mix[:storm.lasting()] {
 		counts[workload]++
 	}
 	for i, workload := range p.Workloads {
@@ -104,7 +106,7 @@ func ingredients(p *profile.Profile, storm *Storm, free *room, taken gauge) (mix
 			continue
 		}
 		pod := p.Stored(workload.Template)
-		in := &ingredient{Workload: workload, demand: free.demandOf(pod), inStorm: counts[i]}
+		in := &ingredient{Workload: workload, index: i, demand: free.demandOf(pod), inStorm: counts[i]}
 		for _, pool := range free.cluster.pools {
 			in.nodes = appendAdmitting(in.nodes, pool, pod)
 		}

@@ -20,7 +20,9 @@ type Scenario struct {
 	Nodes   []*corev1.Node
 	// Placed pods name their node, and fit its capacity, labels and taints.
 	Placed []*corev1.Pod
-	Storm  *Storm
+	// Filling has those of Placed that stand in for each workload, to reach a fullness.
+	Filling map[*Workload][]*corev1.Pod
+	Storm   *Storm
 }
 
 // Build makes the scenario of one of p's cells.
@@ -32,9 +34,10 @@ func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 		return nil, err
 	}
 	nodes := cluster.nodes()
+	placed := placedPods(p, layout, nodes)
 	return &Scenario{
 		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(), owners),
-		Nodes:   nodes, Placed: placedPods(p, layout, nodes), Storm: storm,
+		Nodes:   nodes, Placed: placed, Filling: layout.fillingOf(storm, placed), Storm: storm,
 	}, nil
 }
 
@@ -47,6 +50,9 @@ type layout struct {
 
 // layOut needs the storm only if the point has a fullness.
 func layOut(p *profile.Profile, point sweep.Point, c *cluster, storm *Storm) (l layout, err error) {
+	if err := checkChurn(p, point.Fullness); err != nil {
+		return l, err
+	}
 	free := newRoom(c)
 	if l.hosts, err = place(p, free); err != nil || point.Fullness == 0 {
 		return l, err

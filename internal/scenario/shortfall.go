@@ -53,6 +53,9 @@ func lifetimeOf(pod *corev1.Pod) *apiext.Span {
 
 // mostAtOnce is how many pods a storm would have running if all had this lifetime, which may be nil.
 func mostAtOnce(p *profile.Profile, lifetime *apiext.Span) (most int64) {
+	if p.Load.Churn {
+		return int64(p.Load.Warmup)
+	}
 	for _, rate := range p.Sweep.Rates {
 		pods := float64(p.Load.Warmup + p.Load.PodsAt(rate))
 		switch {
@@ -80,7 +83,10 @@ func (r *room) shortfalls(p *profile.Profile) (shortfalls []string) {
 		lifetime := lifetimeOf(p.PodOf(workload))
 		pod, count := p.Stored(workload.Template), mostAtOnce(p, lifetime)*int64(workload.Weight)/totalWeight
 		pods := "its %d pods"
-		if lifetime != nil {
+		if p.Load.Churn {
+			count++ // A pod leaves only once its successor is bound.
+		}
+		if lifetime != nil || p.Load.Churn {
 			pods = "the %d pods that it would run at once"
 		}
 		if why := r.tooLittleFor(pod, max(1, count), fmt.Sprintf(pods, max(1, count))); why != "" {

@@ -61,6 +61,7 @@ func servedGroups() []*servedGroup {
 			{Name: apiext.BatchResource, Kind: "BindingBatch", Verbs: metav1.Verbs{"create"}},
 			{Name: apiext.CheckedResource, Kind: "BindingBatch", Verbs: metav1.Verbs{}},
 			{Name: apiext.EventBatchResource, Kind: "EventBatch", Verbs: metav1.Verbs{"create"}},
+			{Name: apiext.RemovalBatchResource, Kind: "RemovalBatch", Verbs: metav1.Verbs{"create"}},
 		},
 	}}
 	byVersion := map[schema.GroupVersion]*servedGroup{}

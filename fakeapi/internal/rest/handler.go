@@ -32,6 +32,7 @@ func New(r *registry.Registry, token string) http.Handler {
 	}
 	h.route(apiext.BatchPath, nil, verbs{http.MethodPost: h.bindBatch})
 	h.route(apiext.EventBatchPath, nil, verbs{http.MethodPost: h.createEventBatch})
+	h.route(apiext.RemovalBatchPath, nil, verbs{http.MethodPost: h.removeBatch})
 	h.routeDiscovery()
 	h.routeOpenAPI()
 	h.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

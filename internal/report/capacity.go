@@ -1,5 +1,147 @@
 package report
 
-import "github.com/podstorm/podstorm/internal/result"
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func capacityAnswers(*result.Folder, []result.Setting) []answer { return nil }
+	"github.com/podstorm/podstorm/internal/answers/capacity"
+	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// WriteCapacity writes the answer of a run that has a Capacity, without its cells.
+func WriteCapacity(w io.Writer, f *result.Folder) error {
+	var out strings.Builder
+	writeAnswers(&out, capacityAnswers(f, nil)...)
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// WriteCapacityJSON writes the same with every trial.
+func WriteCapacityJSON(w io.Writer, f *result.Folder) error {
+	a, err := capacity.Of(f.Run, f.Cells)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		Verdict capacity.Verdict `json:"verdict"`
+		Folder  string           `json:"folder"`
+		*result.Capacity
+		capacity.Answer
+	}{a.Verdict(), f.Dir, f.Run.Capacity, a})
+}
+
+var capacityOutcomes = map[capacity.Verdict]outcome{capacity.None: failed, capacity.Undecided: inconclusive}
+
+func capacityAnswers(f *result.Folder, _ []result.Setting) []answer {
+	if f.Run.Capacity == nil {
+		return nil
+	}
+	a, err := capacity.Of(f.Run, f.Cells)
+	if err != nil {
+		return []answer{{Topic: "Capacity", Outcome: inconclusive, Headline: human.Sentence(err.Error())}}
+	}
+	return []answer{{
+		Topic: "Capacity", Outcome: capacityOutcomes[a.Verdict()], Headline: capacityHeadline(a),
+		Tables: []table{capacityTable(a)}, Notes: capacityNotes(f.Run, a),
+	}}
+}
+
+func capacityHeadline(a capacity.Answer) string {
+	count := func(verdict capacity.Verdict) int {
+		return len(slices.DeleteFunc(slices.Clone(a.Settings), func(s capacity.Setting) bool { return s.Verdict != verdict }))
+	}
+	where := func(verdict capacity.Verdict) string {
+		if len(a.Settings) == 1 {
+			return "for " + capacitySetting(a.Settings[0])
+		}
+		return fmt.Sprintf("at %d of %s", count(verdict), human.Plural(len(a.Settings), "setting"))
+	}
+	switch verdict := a.Verdict(); verdict {
+	case capacity.None:
+		return fmt.Sprintf("No rate tried holds %s %s.", a.Objective, where(verdict))
+	case capacity.Undecided:
+		return fmt.Sprintf("The highest rate that holds %s is undecided %s.", a.Objective, where(verdict))
+	default:
+	}
+	lowest := slices.MinFunc(a.Settings, func(x, y capacity.Setting) int { return int(100 * (x.Low - y.Low)) })
+	text := fmt.Sprintf("%s pods/s hold %s for %s", capacityRange(lowest), a.Objective, capacitySetting(lowest))
+	if len(a.Settings) > 1 {
+		text += fmt.Sprintf(", the lowest of %d settings", len(a.Settings))
+	}
+	if a.UpperBound {
+		text += "; this is on fakeapi, so an upper bound for a real control plane"
+	}
+	return human.Sentence(text)
+}
+
+func capacitySetting(s capacity.Setting) string {
+	return fmt.Sprintf("%s at %s, scoring %s", human.Scheduler(s.Point), human.Plural(s.Point.Nodes, "node"), human.Percentage(s.Point.Percentage))
+}
+
+func capacityRange(s capacity.Setting) string {
+	low, high := human.Exact(s.Low), human.Exact(s.High)
+	switch {
+	case s.Verdict == capacity.Found:
+		return low + " to " + high
+	case s.Verdict == capacity.AtLeast:
+		return "at least " + low
+	case s.Verdict == capacity.None:
+		return "none from " + high + " up"
+	case s.Low > 0:
+		return "undecided, over " + low
+	case s.High > 0:
+		return "undecided, under " + high
+	}
+	return "undecided"
+}
+
+func capacityTable(a capacity.Answer) table {
+	title := "Sustained arrival rate that holds " + a.Objective.String()
+	if a.UpperBound {
+		title += " (on fakeapi: an upper bound for a real control plane)"
+	}
+	caption := fmt.Sprintf("The capacity is the rate at which half of all trials hold. At least %s of searches give bounds that enclose it; plan with the lower one.", human.Share(a.Confidence))
+	return tabulate(title, caption, []column[capacity.Setting]{
+		words("scheduler", func(s capacity.Setting) string { return human.Scheduler(s.Point) }),
+		figures("nodes", func(s capacity.Setting) string { return human.Count(s.Point.Nodes) }),
+		figures("percentage", func(s capacity.Setting) string { return human.Percentage(s.Point.Percentage) }),
+		figures("pods/s", capacityRange),
+		figures("trials", func(s capacity.Setting) string { return human.Count(len(s.Trials)) }),
+		words("limited by", func(s capacity.Setting) string { return s.Limit.Label() }),
+	}, a.Settings)
+}
+
+func capacityNotes(run result.Run, a capacity.Answer) (notes []string) {
+	var reasons []string
+	settings := map[string][]capacity.Setting{}
+	for _, s := range a.Settings {
+		if s.Why == "" {
+			continue
+		}
+		if settings[s.Why] = append(settings[s.Why], s); len(settings[s.Why]) == 1 {
+			reasons = append(reasons, s.Why)
+		}
+	}
+	for _, why := range reasons {
+		first := settings[why][0]
+		where := capacitySetting(first)
+		if more := len(settings[why]) - 1; more > 0 {
+			where += " and " + human.Plural(more, "more setting")
+		}
+		notes = append(notes, fmt.Sprintf("For %s: %s.", where, why))
+	}
+	q := run.Capacity
+	notes = append(notes, fmt.Sprintf("A trial offers pods for %s s, and at least %s, while as many leave. It holds if it meets the objective, binds every pod and its backlog does not grow.",
+		human.Exact(q.TrialSeconds), human.Plural(q.TrialPods, "pod")))
+	for _, warning := range run.Warnings {
+		notes = append(notes, "Warning: "+human.Sentence(warning))
+	}
+	return notes
+}

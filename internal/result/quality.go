@@ -22,6 +22,8 @@ type Quality struct {
 // Choices compares a sample of the bindings with all the nodes that were feasible.
 type Choices struct {
 	Pods int `json:"pods"`
+	// LeftOut counts the sampled bindings that were not judged: to a nominated node, or to one that the replay finds infeasible.
+	LeftOut int `json:"leftOut,omitempty"`
 	// ScoreLost is the mean of the best node's total less the chosen one's, in weighted points.
 	ScoreLost float64 `json:"scoreLost"`
 	// ScoreLostShare is the mean of that loss as a share of the best node's total.
@@ -55,7 +57,7 @@ const (
 	GPU    = "gpu"
 )
 
-// ResourceUse says how one resource is taken up, over the nodes that offer it.
+// ResourceUse says how one resource is taken up, over the nodes that offer it and are open to some workload.
 type ResourceUse struct {
 	Name string `json:"name"`
 	// Utilisation is the mean share of a node that is requested, and Spread its standard deviation.
@@ -134,7 +136,7 @@ func (q *Quality) pool(more *Choices) {
 		q.Choices = &Choices{}
 	}
 	c := q.Choices
-	c.Pods += more.Pods
+	c.Pods, c.LeftOut = c.Pods+more.Pods, c.LeftOut+more.LeftOut
 	weight := float64(more.Pods) / float64(c.Pods)
 	c.ScoreLost += weight * (more.ScoreLost - c.ScoreLost)
 	c.ScoreLostShare += weight * (more.ScoreLostShare - c.ScoreLostShare)

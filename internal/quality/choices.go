@@ -1,0 +1,56 @@
+package quality
+
+import (
+	"slices"
+
+	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/internal/result"
+)
+
+// choices adds up the sampled bindings.
+type choices struct {
+	judged, best    int
+	lost, lostShare float64
+	preferences     preferences
+	// These are left out: a preemptor takes its nominated node unscored, and an infeasible node has no score.
+	nominated, infeasible int
+}
+
+func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cluster.NodeID) error {
+	feasible, totals, err := framework.Rank(pod)
+	if err != nil {
+		return err
+	}
+	i := slices.Index(feasible, chosen)
+	if i < 0 {
+		c.infeasible++
+		return nil
+	}
+	c.judged++
+	if top := slices.Max(totals); totals[i] == top {
+		c.best++
+	} else {
+		lost := float64(top - totals[i])
+		c.lost, c.lostShare = c.lost+lost, c.lostShare+lost/float64(top)
+	}
+	return c.preferences.judge(pod, chosen, feasible)
+}
+
+func (c *choices) figures() *result.Choices {
+	if c.judged == 0 {
+		return nil
+	}
+	pods := float64(c.judged)
+	return &result.Choices{
+		Pods: c.judged, LeftOut: c.nominated + c.infeasible, Preferences: c.preferences.figures(),
+		ScoreLost: c.lost / pods, ScoreLostShare: c.lostShare / pods, BestNodeShare: float64(c.best) / pods,
+	}
+}
+
+func (c *choices) caveats() []string {
+	if 10*c.infeasible > c.judged+c.infeasible {
+		return []string{"over a tenth of the sample is left out, for going to nodes that the replay finds infeasible"}
+	}
+	return nil
+}

@@ -1,6 +1,9 @@
 package stats
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // Sequence is an interval for the mean that may be looked at after every value: the risk is that
 // the truth ever lies beyond a given end, however long sampling goes on and whatever stops it.
@@ -9,11 +12,24 @@ import "math"
 // variance the evidence is a martingale that starts at 1, so by Ville's inequality it gets there
 // with a chance of at most risk.
 func Sequence(s Sample, risk float64) Interval {
-	t := criticalT(float64(s.N), risk)
+	t := rememberedT(s.N, risk)
 	if math.IsInf(t, 1) {
 		return around(s.Mean, t)
 	}
 	return around(s.Mean, t*math.Sqrt(s.squaredError()))
+}
+
+// knownT spares the search, since callers go over all earlier counts again after each value.
+var knownT sync.Map
+
+func rememberedT(n int, risk float64) float64 {
+	key := [2]float64{float64(n), risk}
+	t, known := knownT.Load(key)
+	if !known {
+		t = criticalT(float64(n), risk)
+		knownT.Store(key, t)
+	}
+	return t.(float64)
 }
 
 // criticalT is the t statistic at which the evidence of n values reaches 1/risk, if any does.
@@ -39,5 +55,5 @@ func criticalT(n, risk float64) float64 {
 func logEvidence(n, cosine float64) float64 {
 	explained := cosine * cosine * n / (n + 1)
 	twoSided := -math.Log(n+1)/2 - n/2*math.Log1p(-explained)
-	return twoSided + math.Log(2*student(n).CDF(math.Sqrt(n*explained/(1-explained))))
+	return twoSided + math.Log(2*student(n).CDF(cosine*n/math.Sqrt((n+1)*(1-explained))))
 }

@@ -1,0 +1,58 @@
+# For loadgen compare and report gate. One short cell, so that many pairs fit into a
+# few minutes. Its pods are dear to score, so the scheduler's cycle sets the rate and
+# the disk does not. For kube-scheduler, add --pods 200.
+name: ci
+description: One short cell whose rate the scheduler sets, for comparisons and gates in CI
+
+cluster:
+  pools:
+    - name: node
+      nodes: 2000
+      resources: {cpu: 4, memory: 32Gi}
+      maxPods: 110
+      zones: [zone-a, zone-b, zone-c]
+
+templates:
+  web:
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      labels: {app: web}
+    spec:
+      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: {matchLabels: {app: web}}
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: {matchLabels: {app: web}}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 50
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {app: web}}
+        nodeAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 10
+              preference:
+                matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-a, zone-b]}]
+      containers:
+        - name: pause
+          image: pause:3.10
+          resources:
+            requests: {cpu: 100m, memory: 500Mi}
+
+workloads:
+  - template: web
+
+load:
+  pods: 1500
+  warmup: 20 # not measured: they open the connections
+
+# No percentage is swept, so a configuration's own applies.
+sweep:
+  rate: max

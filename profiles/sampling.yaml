@@ -6,13 +6,15 @@ repeats: 5
 
 cluster:
   pools:
-    - {name: busy, nodes: 1500, resources: &general {cpu: 16, memory: 64Gi}}
-    - {name: steady, nodes: 2500, resources: *general}
+    - {name: busy, nodes: 2000, resources: &general {cpu: 16, memory: 64Gi}}
+    - {name: steady, nodes: 2000, resources: *general}
     - {name: fresh, nodes: 1000, resources: *general}
   # Scattered at random, so nodes differ within a pool too. Few and large, so that a cell starts quickly.
   placed:
-    - {template: resident, pods: 4500, pools: [busy]} # 56% of its CPU
-    - {template: resident, pods: 4000, pools: [steady]} # 30%
+    - {template: anchor, perNode: 1, pools: [busy]}
+    - {template: resident, pods: 2000, pools: [busy]} # with the anchors, 56% of its CPU
+    - {template: medium, perNode: 1, pools: [steady]}
+    - {template: resident, pods: 2000, pools: [steady]} # 25%
     - {template: resident, pods: 500, pools: [fresh]} # 9%
 
 templates:
@@ -25,6 +27,13 @@ templates:
           image: pause:3.10
           resources:
             requests: {cpu: 3, memory: 12Gi}
+  anchor:
+    kind: Pod
+    spec:
+      containers:
+        - <<: *pause
+          resources:
+            requests: {cpu: 6, memory: 20Gi}
   small:
     kind: Pod
     spec:

@@ -27,10 +27,24 @@ type tuning struct {
 func tune(f *result.Folder, settings []result.Setting, limits recommend.Limits, current *int) tuning {
 	t := tuning{folder: f, settings: settings, limits: limits, current: current}
 	t.configs, t.unreadable = recommend.ReadConfigs(f)
-	t.advice = recommend.Advise(settings, limits, func(config string) int {
+	t.advice = recommend.Advise(withUnfinished(f, settings), limits, func(config string) int {
 		return *cmp.Or(current, new(t.configs.Percentage(config)))
 	})
 	return t
+}
+
+// withUnfinished adds the planned settings that have no cell, so that no answer passes over them.
+func withUnfinished(f *result.Folder, settings []result.Setting) []result.Setting {
+	all, have := slices.Clone(settings), map[sweep.Point]bool{}
+	for _, s := range settings {
+		have[s.Point] = true
+	}
+	for _, p := range f.Run.Planned {
+		if p.Repeat = 0; !have[p] {
+			all, have[p] = append(all, result.Setting{Point: p}), true
+		}
+	}
+	return all
 }
 
 // recommendAnswers is the short form, under the default limits.

@@ -29,7 +29,7 @@ func recommendCommand() *cobra.Command {
 		Use:   "recommend DIR",
 		Short: "Name a percentageOfNodesToScore for each cluster size: exit 0 with an answer, 3 if none meets the limits, 4 if it cannot tell",
 		Example: `  report recommend results/mine
-  report recommend results/mine --p99 100ms --allow scoreLost=1% --allow nodesUsed=10% --current 30`,
+  report recommend results/mine --p99 100ms --allow scoreLost=0.5% --allow nodesUsed=10% --current 30`,
 		Args: oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, tuning) error{"table": writeTuning, "json": writeTuningJSON}[flags.format]

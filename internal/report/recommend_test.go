@@ -42,7 +42,7 @@ func tunedFolder(t *testing.T, scheduler string, edit func(*resulttest.Sample)) 
 		run.Planned[i].Config = "mine"
 	}
 	f := resulttest.Folder(t, run, func(s *resulttest.Sample) {
-		s.Quality = &result.Quality{Choices: &result.Choices{Pods: 100, ScoreLostShare: map[int]float64{0: 0.01, 2: 0.06}[s.Percentage]}}
+		s.Quality = &result.Quality{Choices: &result.Choices{Pods: 100, ScoreLostShare: map[int]float64{0: 0.004, 2: 0.06}[s.Percentage]}}
 		if edit != nil {
 			edit(s)
 		}
@@ -96,6 +96,19 @@ func TestRecommendedSnippetTakesEffect(t *testing.T) {
 func TestRecommendOffersNoSchedworkerTimingsToKubeScheduler(t *testing.T) {
 	out, code := runRecommend(tunedFolder(t, sweep.Schedworker, nil))
 	if code != 0 || strings.Contains(out, "KubeSchedulerConfiguration") || !strings.Contains(out, "no advice about kube-scheduler") || !strings.Contains(out, "--scheduler kube-scheduler") {
+		t.Errorf("exit %d:\n%s", code, out)
+	}
+}
+
+func TestRecommendKnowsOfSettingsThatNeverRan(t *testing.T) {
+	dir := tunedFolder(t, sweep.KubeScheduler, nil)
+	cells, _ := filepath.Glob(filepath.Join(dir, "cells", "*-p2-*"))
+	for _, cell := range cells {
+		if err := os.RemoveAll(cell); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if out, code := runRecommend(dir); code != cli.Invalid || !strings.Contains(out, "cannot tell") || !strings.Contains(out, "--resume") {
 		t.Errorf("exit %d:\n%s", code, out)
 	}
 }

@@ -32,7 +32,7 @@ type Allowance struct {
 func DefaultLimits() Limits {
 	all := metric.All()
 	scoreLost := all[slices.IndexFunc(all, func(m metric.Metric) bool { return m.Name == "scoreLost" })]
-	return Limits{P99Ms: 1000, Quality: []Allowance{{scoreLost, 0.02}}}
+	return Limits{P99Ms: 1000, Quality: []Allowance{{scoreLost, 0.01}}}
 }
 
 // Allow adds an allowance, in place of any on the same figure.

@@ -71,7 +71,7 @@ func alike(speed, lost, p99 float64) (truths []truth) {
 func TestNoiseIsNoReasonToChange(t *testing.T) {
 	const runs = 400
 	for name, truths := range map[string][]truth{
-		"well within the limits": alike(300, 0.001, 20), "at the limit of quality": alike(300, 0.0195, 20), "at the limit of p99": alike(300, 0.001, 980),
+		"well within the limits": alike(300, 0.001, 20), "at the limit of quality": alike(300, 0.0097, 20), "at the limit of p99": alike(300, 0.001, 980),
 	} {
 		for _, repeats := range []int{3, 5, 12} {
 			if changes := (study{truths: truths, nodes: 5000, repeats: repeats, noise: 0.2}).changes(runs); changes > runs/40 {
@@ -82,7 +82,7 @@ func TestNoiseIsNoReasonToChange(t *testing.T) {
 }
 
 func TestARealGainIsFoundAndItsIntervalHoldsIt(t *testing.T) {
-	s := study{truths: []truth{{0, 200, 0.002, 0}, {2, 400, 0.05, 0}, {5, 300, 0.005, 0}, {100, 60, 0, 0}}, nodes: 5000, repeats: 5, noise: 0.1}
+	s := study{truths: []truth{{0, 200, 0.002, 0}, {2, 400, 0.05, 0}, {5, 300, 0.004, 0}, {100, 60, 0, 0}}, nodes: 5000, repeats: 5, noise: 0.1}
 	found := 0
 	for seed := range uint64(200) {
 		a := s.advise(seed, DefaultLimits())
@@ -99,7 +99,7 @@ func TestARealGainIsFoundAndItsIntervalHoldsIt(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
-	fast, current, full := truth{2, 400, 0.005, 20}, truth{0, 200, 0.002, 30}, truth{100, 60, 0, 90}
+	fast, current, full := truth{2, 400, 0.004, 20}, truth{0, 200, 0.002, 30}, truth{100, 60, 0, 90}
 	three := []truth{fast, current, full}
 	at := func(percentage int, edit func(*result.Cell)) func(*result.Cell) {
 		return func(c *result.Cell) {
@@ -127,7 +127,7 @@ func TestVerdicts(t *testing.T) {
 		{"faster but worse", study{truths: []truth{{2, 400, 0.05, 20}, current, full}}, nil, Keep, "", 0},
 		{"100% loses as much", study{truths: []truth{{2, 400, 0.055, 20}, {0, 200, 0.052, 30}, {100, 60, 0.05, 90}}}, nil, Change, "", 2},
 		{"current places badly", study{truths: []truth{{0, 200, 0.05, 30}, full}}, nil, Change, "", 100},
-		{"tiny gain", study{truths: []truth{{2, 204, 0.005, 20}, current, full}}, nil, Keep, "", 0},
+		{"tiny gain", study{truths: []truth{{2, 204, 0.004, 20}, current, full}}, nil, Keep, "", 0},
 		{"faster by leaving pods", study{truths: three, edit: at(2, unbind)}, nil, Keep, "", 0},
 		{"faster but swamped", study{truths: three, edit: at(2, swamp)}, nil, Keep, "", 0},
 		{"p99 out of reach", study{truths: three}, p99(10), NoneMeets, "", 0},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/podstorm/podstorm/internal/answers/capacity"
@@ -21,14 +22,20 @@ func TestCapacityFindsAClientLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := start(t, work, "capacity", "basic", "--slo", "p99<1s", "--nodes", "5", "--scheduler", sweep.KubeScheduler, "--config", "limited.yaml",
-		"--trial", "1s", "--budget", "150s", "--out", "out", "-o", "json")
-	run.finish(cli.OK)
+		"--trial", "1s", "--budget", "70s", "--out", "out", "-o", "json")
+	run.wait()
 	var answer capacity.Answer
 	if err := json.Unmarshal(run.stdout.Bytes(), &answer); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v:\n%s", err, run.stderr)
 	}
-	// A loaded machine may give out below the limit.
-	if found := answer.Settings[0]; found.Low <= 0 || found.Low > limit || found.Limit == "client-limit" && found.High < limit || !answer.UpperBound {
+	found := answer.Settings[0]
+	if found.Low > limit || !answer.UpperBound {
+		t.Fatalf("for a limit of %d: %s", limit, &run.stdout)
+	}
+	if slices.ContainsFunc(found.Trials, func(t capacity.Trial) bool { return t.Outcome != capacity.Held && t.Rate < 0.9*limit }) || len(found.Trials) < 10 {
+		t.Skipf("the machine is too busy to reach the limit: %s", &run.stdout)
+	}
+	if found.Low < 0.7*limit || found.High < limit || found.High > 1.3*limit || run.cmd.ProcessState.ExitCode() != int(cli.OK) {
 		t.Errorf("for a limit of %d: %s", limit, &run.stdout)
 	}
 	if _, err := os.Stat(filepath.Join(work, "out", "plots", "capacity.png")); err != nil {

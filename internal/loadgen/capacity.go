@@ -30,7 +30,7 @@ func capacityCommand() *cobra.Command {
 	run := bindRunFlags(cmd)
 	var request capacity.Request
 	objective := flags.String("slo", "", "the `objective` to hold, such as 'p99<100ms'")
-	flags.DurationVar(&request.Trial, "trial", 3*time.Second, "least `time` for which a trial offers pods")
+	flags.DurationVar(&request.Trial, "trial", 0, "least `time` for which a trial offers pods (default: load.duration but at least 2s, or 3s without one)")
 	flags.DurationVar(&request.Budget, "budget", 10*time.Minute, "`time` after which no more trials run")
 	flags.Float64Var(&request.MinRate, "min-rate", 20, "lowest `rate` to try, in pods a second")
 	format := flags.StringP("output", "o", "table", "table or json")
@@ -76,10 +76,8 @@ func readCapacityRequest(cmd *cobra.Command, objective string, r *capacity.Reque
 	switch {
 	case objective == "":
 		return errors.New("capacity needs an objective: add --slo 'p99<100ms', with the quotes")
-	case r.Trial < time.Second || r.Trial > time.Hour:
+	case cmd.Flags().Changed("trial") && (r.Trial < time.Second || r.Trial > time.Hour):
 		return fmt.Errorf("--trial %v is out of range: give 1s to 1h", r.Trial)
-	case r.Budget <= r.Trial:
-		return fmt.Errorf("--budget %v leaves no room for a trial of %v: a setting takes about 15", r.Budget, r.Trial)
 	case rateErr != nil:
 		return fmt.Errorf("--min-rate %v is out of range: give pods a second, from 0.01", r.MinRate)
 	}

@@ -42,12 +42,11 @@ func (d *deck) addCapacity() {
 
 func capacitySlide(v view, a capacity.Answer, settings []capacity.Setting) (slide, bool) {
 	s := slide{
-		name: v.fileName("capacity"), title: "Latency against offered rate", subtitle: v.subtitle(), legend: legend{heading: "Nodes"},
+		name: v.fileName("capacity"), title: "Capacity: latency against offered rate", subtitle: v.subtitle(), legend: legend{heading: "Nodes"},
 		notes: []string{fmt.Sprintf("Each point is one trial. A bar is the %s interval for the rate at which half of all trials hold %s; an arrow means at least.", human.Share(a.Confidence), a.Objective)},
 	}
 	if a.UpperBound {
-		s.title += ": an upper bound for a real control plane"
-		s.notes = append(s.notes, "Measured on fakeapi.")
+		s.title = "Capacity on fakeapi: an upper bound for a real control plane"
 	}
 	if len(settings) > len(pens) {
 		s.notes = append(s.notes, fmt.Sprintf("Shows %d of %d cluster sizes; the table has all.", len(pens), len(settings)))

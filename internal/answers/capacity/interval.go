@@ -119,7 +119,9 @@ func (s span) conclude(trials []Trial) Interval {
 		return Interval{Verdict: None, High: high, Limit: commonestLimit(failures), Why: failures[len(failures)-1].Why, final: true}
 	}
 	open := Interval{Verdict: Undecided, Low: low, Why: "the search ended too early: raise --budget, or sweep fewer settings"}
-	if high < unbounded && len(void) == 0 {
+	if len(void) > 0 {
+		open.Why += "; near the edge, " + voidBecause(void)
+	} else if high < unbounded {
 		open.High = high
 	}
 	return open

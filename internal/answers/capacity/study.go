@@ -18,11 +18,14 @@ const (
 	mostTrialPods = 1_000_000
 	// leastWarmup opens the scheduler's connections.
 	leastWarmup = 10
+
+	defaultTrial, shortestDefaultTrial = 3 * time.Second, 2 * time.Second
 )
 
 // Request is what the user asks for.
 type Request struct {
-	Objective     metric.Requirement
+	Objective metric.Requirement
+	// Trial is 0 to let the profile decide.
 	Trial, Budget time.Duration
 	MinRate       float64
 	// ExistingServer says that the run is against an API server that it did not start.
@@ -40,12 +43,21 @@ type Study struct {
 
 // NewStudy replaces p's load with that of a trial. The budget runs from now.
 func NewStudy(p *profile.Profile, r Request) (*Study, error) {
+	switch {
+	case r.Trial > 0:
+	case p.Load.Duration.Duration > 0:
+		r.Trial = max(p.Load.Duration.Duration, shortestDefaultTrial)
+	default:
+		r.Trial = defaultTrial
+	}
 	question := &result.Capacity{
 		Objective: r.Objective.String(), TrialSeconds: r.Trial.Seconds(), BudgetSeconds: r.Budget.Seconds(),
 		TrialPods: max(p.Load.MinPods, samplesFor(r.Objective.Metric), 10*p.Load.Arrival.Size),
 		MinRate:   r.MinRate, MaxRate: float64(int(mostTrialPods / r.Trial.Seconds())),
 	}
 	switch {
+	case r.Budget <= r.Trial:
+		return nil, fmt.Errorf("--budget %v leaves no room for a trial of %v: a setting takes about 15", r.Budget, r.Trial)
 	case p.Load.Arrival.Shape == profile.Ramp:
 		return nil, errors.New("a ramp sustains no rate: choose another load.arrival.shape")
 	case len(p.Faults) > 0:

@@ -83,13 +83,6 @@ func (t tuning) schedulerNotes(a recommend.Advice) []string {
 // next says what to do about an answer that names no setting, with the flags of a run that would help.
 func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
 	repeats := func(n int) []string { return []string{"--repeats", strconv.Itoa(n)} }
-	percentages := func(more ...int) []string {
-		for _, o := range a.Options {
-			more = append(more, o.Percentage)
-		}
-		slices.Sort(more)
-		return []string{"--percentage", commaList(slices.Compact(more))}
-	}
 	switch {
 	case a.Verdict == recommend.RateLimited:
 		return "raise clientConnection.qps and burst, or lift the limit with qps: -1, and run again. Until then, sampling gains no throughput, and 100 places best.", nil
@@ -98,7 +91,7 @@ func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
 	}
 	switch a.Doubt {
 	case recommend.SameNodes:
-		return "sweep settings that differ.", percentages(0, 5, 50, 100)
+		return "sweep settings that differ.", percentageFlag(a, 5, 50)
 	case recommend.NoRateMax:
 		return "add rate max.", []string{"--rate", commaList(append(t.fixedRates(), sweep.Max))}
 	case recommend.TooFewRepeats:
@@ -106,9 +99,9 @@ func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
 	case recommend.PodsUnbound:
 		return "give the cluster room for the pods, or mark the workloads that may wait with expect: wait. report show says why they waited.", nil
 	case recommend.NoFullSearch:
-		return "add 100%.", percentages(100)
+		return "add 100%.", percentageFlag(a)
 	case recommend.NoCurrent:
-		return "add the current setting.", percentages(a.CurrentPercentage)
+		return "add the current setting.", percentageFlag(a)
 	case recommend.NoQuality:
 		return "run the profile again with this version of Podstorm, and limit only figures that report show has for it.", []string{}
 	case recommend.NoP99:
@@ -125,9 +118,23 @@ func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
 	return "", nil
 }
 
+// percentageFlag sweeps those measured, the current one, 100 and more.
+func percentageFlag(a recommend.Advice, more ...int) []string {
+	more = append(more, a.CurrentPercentage, 100)
+	for _, o := range a.Options {
+		more = append(more, o.Percentage)
+	}
+	slices.Sort(more)
+	return []string{"--percentage", commaList(slices.Compact(more))}
+}
+
 // commands are the runs that the notes call for.
 func (t tuning) commands(a recommend.Advice) (commands []string) {
+	lacksSettings := a.Current == nil || a.Options[len(a.Options)-1].NodesSought < a.Nodes
 	run := func(flags ...string) string {
+		if lacksSettings && !slices.Contains(flags, "--percentage") {
+			flags = append(flags, percentageFlag(a)...)
+		}
 		return human.Clean(commandLine(append([]string{"loadgen", "run", filepath.Join(t.folder.Dir, "profile.yaml"), "--nodes", strconv.Itoa(a.Nodes)}, flags...)))
 	}
 	if _, flags := t.next(a); flags != nil {

@@ -70,7 +70,7 @@ func (in Inline) element(s *sheet) (string, error) {
 		return `class="` + class + `"`
 	})
 	width, height := s.Size()
-	return fmt.Sprintf(`<svg viewBox="0 0 %.0f %.0f"><g %s`, width, height, content), nil
+	return fmt.Sprintf(`<svg viewBox="0 0 %.0f %.0f"><g %s`, width, height, strings.ReplaceAll(content, "\n\t", " ")), nil
 }
 
 var colorDeclaration = regexp.MustCompile(`(fill|stroke):#[0-9A-F]{6}`)

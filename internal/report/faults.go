@@ -66,6 +66,8 @@ func recovery(f repeatedFault) string {
 
 func hundredths(seconds float64) string { return fmt.Sprintf("%.2f s", seconds) }
 
+const faultsTitle = "Faults"
+
 func faultsTable(s result.Setting) table {
 	const mostRows = 30
 	faults := faultsOf(s)
@@ -96,5 +98,5 @@ func faultsTable(s result.Setting) table {
 	if len(s.Valid) > 1 {
 		columns = slices.Insert(columns, 0, figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat) }))
 	}
-	return tabulate("Faults", caption, columns, faults)
+	return tabulate(faultsTitle, caption, columns, faults)
 }

@@ -118,6 +118,20 @@ func TestCommandRunsTheSavedProfile(t *testing.T) {
 	}
 }
 
+func TestCommandOfAComparisonNamesFilesThatTheFolderHas(t *testing.T) {
+	run := resulttest.Sweep{}.Run()
+	run.Command, run.Comparison = []string{"loadgen", "compare", "ci", "--new-binary", "./mine", "--new-config", "../a.yaml", "--tolerance", "5%"}, &result.Comparison{}
+	f := resulttest.Folder(t, run, nil)
+	saved := "scheduler: {configs: {base: {parallelism: 1}, new: {parallelism: 2}}, commands: {new-schedworker: [/opt/mine, --seed]}}"
+	check(t, os.WriteFile(filepath.Join(f.Dir, "profile.yaml"), []byte(saved), 0o644))
+	if want := "loadgen compare profile.yaml --tolerance 5% --base-config base-config.yaml --new-config new-config.yaml --new-binary /opt/mine<"; !strings.Contains(render(t, f), want) {
+		t.Errorf("the page lacks %s", want)
+	}
+	if got := string(read(t, f.Dir, "new-config.yaml")); got != "parallelism: 2\n" {
+		t.Errorf("the new side's configuration is %q", got)
+	}
+}
+
 func TestPendingPodsAreSummedByReason(t *testing.T) {
 	f := resulttest.Folder(t, resulttest.Sweep{Repeats: 3}.Run(), func(s *resulttest.Sample) { *s = resulttest.Storm(s.Point, 50, 7*s.Repeat) })
 	if items := pendingItems(f.Cells); len(items) != 1 || !strings.Contains(items[0].Label, "web: 21 pods in 2 cells") || !strings.Contains(items[0].Text, "Insufficient cpu") {

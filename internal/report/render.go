@@ -16,6 +16,7 @@ const (
 )
 
 // Render writes report.html and plots/ into the folder, replacing those of an earlier call.
+// For a comparison, it adds the configurations that the page's command names.
 func Render(f *result.Folder) (htmlPath string, err error) {
 	settings, err := f.Settings()
 	if err != nil {
@@ -31,6 +32,11 @@ func Render(f *result.Folder) (htmlPath string, err error) {
 	}
 	if err := writePlots(filepath.Join(f.Dir, plotsDir), figures); err != nil {
 		return "", err
+	}
+	for name, text := range sidesOf(f).files() {
+		if err := replaceFile(filepath.Join(f.Dir, name), text); err != nil {
+			return "", err
+		}
 	}
 	htmlPath = filepath.Join(f.Dir, pageFile)
 	if err := replaceFile(htmlPath, html); err != nil {

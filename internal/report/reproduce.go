@@ -11,24 +11,21 @@ import (
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-// savedFlags name files, or the schedulers made from them. The saved profile has their
-// effect, and their paths would lead nowhere from its folder.
-var savedFlags = []string{"--config", "--scheduler-binary", "--scheduler"}
-
 func commands(f *result.Folder) []page.Item {
 	typed := f.Run.Command
 	if len(typed) == 0 {
 		return nil
 	}
-	original := page.Item{Label: "It was started as:", Text: commandLine(typed)}
+	original := page.Item{Label: "The run was started as:", Text: commandLine(typed)}
 	_, path, err := f.Profile()
-	if err != nil || len(typed) < 3 {
+	sides := sidesOf(f).flags()
+	if err != nil || len(typed) < 3 || f.Run.Comparison != nil && sides == nil {
 		return []page.Item{original}
 	}
-	again := onSavedProfile(typed, filepath.Base(path))
+	again := append(onSavedProfile(typed, filepath.Base(path)), sides...)
 	label := "Run this in the result's folder. Its profile holds the seed, the manifests and the scheduler configurations."
 	if len(f.Run.Binaries) > 0 {
-		label += " Each scheduler's binary must be where that profile says, or else on PATH."
+		label += " Schedulers' binaries are not saved: they must be where they were."
 	}
 	if slices.ContainsFunc(again, namesService) {
 		label += " Servers and credentials are not saved: give their files' paths as seen from there."
@@ -37,10 +34,14 @@ func commands(f *result.Folder) []page.Item {
 }
 
 // onSavedProfile rewrites a recorded command, which is a program, a subcommand, a profile and then flags.
+// It drops those that name the scheduler's files: the profile has their effect, and their paths would lead nowhere from its folder.
 func onSavedProfile(typed []string, profile string) []string {
-	again := []string{typed[0], typed[1], profile}
+	again, savedFlags := []string{typed[0], typed[1], profile}, []string{"--config"}
+	if slices.Contains(typed, "--scheduler-binary") {
+		savedFlags = append(savedFlags, "--scheduler-binary", "--scheduler")
+	}
 	for i := 3; i < len(typed); i++ {
-		if slices.Contains(savedFlags, typed[i]) {
+		if slices.Contains(savedFlags, typed[i]) || isSideFlag(typed[i]) {
 			i++
 		} else if !strings.HasPrefix(typed[i], "--hold=") {
 			again = append(again, typed[i])

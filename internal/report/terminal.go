@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +16,12 @@ const terminalWidth = 100
 
 // WriteTable writes the summary for a terminal: a row per setting, with repeats combined,
 // and then the answers. A comparison or a capacity search gets its answer alone.
-func WriteTable(w io.Writer, f *result.Folder) error {
+func WriteTable(w io.Writer, f *result.Folder) error { return writeSummary(w, f, false) }
+
+// WriteBrief is WriteTable for the end of a run: it leaves all but the tables of speed and faults to the page.
+func WriteBrief(w io.Writer, f *result.Folder) error { return writeSummary(w, f, true) }
+
+func writeSummary(w io.Writer, f *result.Folder, brief bool) error {
 	settings, err := f.Settings()
 	if err != nil {
 		return err
@@ -26,16 +33,40 @@ func WriteTable(w io.Writer, f *result.Folder) error {
 	for _, alert := range s.Alerts {
 		paragraph(&out, "! ", alert)
 	}
-	if isStudy(f.Run) {
+	switch {
+	case isStudy(f.Run):
 		for _, invalid := range invalidRemarks(f.Cells).items(mostListed) {
 			paragraph(&out, "! ", invalid.Label+": "+invalid.Text)
 		}
-	} else {
+	case brief:
+		s.Results, s.Details = s.speeds, slices.DeleteFunc(s.Details, func(t table) bool { return t.Title != faultsTitle })
+		s.writeFigures(&out)
+		out.WriteString("\n")
+		paragraph(&out, "", limitsInBrief(settings)+"The page and report show have the rest.")
+	default:
 		s.writeFigures(&out)
 	}
 	writeAnswers(&out, s.Answers...)
 	_, err = io.WriteString(w, out.String())
 	return err
+}
+
+// limitsInBrief counts the settings by their bottleneck.
+func limitsInBrief(settings []result.Setting) string {
+	counts := map[string]int{}
+	for _, s := range settings {
+		if b, _ := s.Bottleneck(); b != nil {
+			counts[human.Clean(b.Limit.Label())]++
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	var parts []string
+	for _, limit := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, limit+" ("+human.Plural(counts[limit], "setting")+")")
+	}
+	return "Limited by: " + strings.Join(parts, ", ") + ". "
 }
 
 func (s summary) writeFigures(out *strings.Builder) {

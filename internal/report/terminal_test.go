@@ -49,6 +49,15 @@ func troubledFolder(t *testing.T) *result.Folder {
 	return resulttest.Open(t, f.Dir)
 }
 
+func TestBriefKeepsTheFiguresAndNamesTheLimit(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), func(s *resulttest.Sample) { s.Bottleneck = &result.Bottleneck{Limit: result.LimitEtcd} })
+	var out strings.Builder
+	check(t, WriteBrief(&out, f))
+	if got := out.String(); !strings.Contains(got, "pods/s") || !strings.Contains(got, "Limited by: etcd (1 setting)") || strings.Contains(got, "Stages") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestTables(t *testing.T) {
 	both := resulttest.Sweep{Schedulers: []string{"schedworker", "kube-scheduler"}, Percentages: []int{0, 10}, Rates: []sweep.Rate{sweep.Max, 250}, Repeats: 3}
 	for name, f := range map[string]*result.Folder{

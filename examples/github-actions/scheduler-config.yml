@@ -47,6 +47,7 @@ jobs:
           install kube-scheduler "$(go env GOPATH)/bin"
 
       # Exit code 3 is a regression, and 4 is inconclusive. Either fails the job.
+      # Unless the configuration raises clientConnection.qps, its limit of 50 can hide other changes.
       - name: Compare
         run: |
           base=default # for the pull request that adds the file

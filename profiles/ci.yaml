@@ -37,9 +37,18 @@ templates:
                 labelSelector: {matchLabels: {app: web}}
         nodeAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
-            - weight: 10
-              preference:
-                matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-a, zone-b]}]
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-a]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-b]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-c]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-a, zone-b]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-a, zone-c]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [zone-b, zone-c]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-a]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-b]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-c]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-a, zone-b]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-a, zone-c]}]}}
+            - {weight: 1, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [zone-b, zone-c]}]}}
       containers:
         - name: pause
           image: pause:3.10
@@ -50,9 +59,16 @@ workloads:
   - template: web
 
 load:
-  pods: 1500
+  pods: 1200
   warmup: 20 # not measured: they open the connections
 
 # No percentage is swept, so a configuration's own applies.
 sweep:
   rate: max
+
+# Counts of work, which a busy machine does not move. They hold for either scheduler: a pod
+# takes a binding and at most one event, each a call and a write, and one write to create it.
+thresholds:
+  - unbound = 0
+  - apiCallsPerPod <= 2.5
+  - etcdWritesPerPod <= 3.5

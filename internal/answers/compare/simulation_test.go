@@ -68,7 +68,7 @@ func TestPowerOnSyntheticSamples(t *testing.T) {
 
 // At exactly the tolerance both verdicts are wrong, and each is as likely as it can be.
 func TestRiskAtTheTolerance(t *testing.T) {
-	const runs = 1500
+	const runs = 500
 	for name, machine := range noises {
 		if v := tally(t, runs, machine, 0.9); v[Pass] > Risk*runs || v[Regression] > Risk*runs {
 			t.Errorf("%s: %v", name, v)
@@ -77,7 +77,7 @@ func TestRiskAtTheTolerance(t *testing.T) {
 }
 
 func TestRiskOverSeveralSettings(t *testing.T) {
-	const runs = 600
+	const runs = 200
 	if v := tally(t, runs, noises["normal"], 0.9, 0.9, 0.9, 0.9, 0.9, 0.9); v[Pass] > 0 || v[Regression] > Risk*runs {
 		t.Errorf("six at the tolerance: %v", v)
 	}

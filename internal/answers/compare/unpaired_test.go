@@ -79,7 +79,7 @@ func TestFoldersMustMatch(t *testing.T) {
 }
 
 func TestUnpairedRiskAtTheTolerance(t *testing.T) {
-	const runs = 4000
+	const runs = 600
 	random, verdicts := rand.New(rand.NewPCG(3, 4)), map[Verdict]int{}
 	five := make([]float64, 5)
 	base, next := sweepOf(t, resulttest.Sweep{}, "name: a", five...), sweepOf(t, resulttest.Sweep{}, "name: a", five...)

@@ -1,0 +1,4 @@
+# Scores more nodes than the default does in the ci profile, which is 34%.
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+percentageOfNodesToScore: 50

@@ -7,25 +7,24 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/faults"
+	"github.com/podstorm/podstorm/fakeapi/internal/timing"
 	"github.com/podstorm/podstorm/internal/apiext"
 )
 
 // metrics time the server's two ways in as their users feel them, faults included.
 type metrics struct {
-	requests, throttled       prometheus.Counter
-	binds, intake, intakeSize prometheus.Summary
+	requests, throttled prometheus.Counter
+	binds, intake       timing.Timer
+	intakeSize          prometheus.Summary
 }
 
 func newMetrics() metrics {
-	summary := func(name, help string) prometheus.Summary {
-		return prometheus.NewSummary(prometheus.SummaryOpts{Name: name, Help: help})
-	}
 	return metrics{
 		requests:   prometheus.NewCounter(prometheus.CounterOpts{Name: apiext.ClientRequestsMetric, Help: "Requests for objects, less watches, leases and the coordinator's."}),
 		throttled:  prometheus.NewCounter(prometheus.CounterOpts{Name: apiext.ClientThrottledMetric, Help: "Those of them that were answered with 429."}),
-		binds:      summary(apiext.BindRequestMetric, "Time to answer a binding or a batch of them."),
-		intake:     summary(apiext.IntakeMetric, "Time to create a group of a storm's objects."),
-		intakeSize: summary(apiext.IntakeSizeMetric, "Objects in such a group."),
+		binds:      timing.New(apiext.BindRequestMetric, "Time to answer a binding or a batch of them."),
+		intake:     timing.New(apiext.IntakeMetric, "Time to create a group of a storm's objects."),
+		intakeSize: prometheus.NewSummary(prometheus.SummaryOpts{Name: apiext.IntakeSizeMetric, Help: "Objects in such a group."}),
 	}
 }
 
@@ -34,7 +33,7 @@ func (m metrics) collectors() []prometheus.Collector {
 }
 
 func (m metrics) tookIn(objects int, began time.Time) {
-	m.intake.Observe(time.Since(began).Seconds())
+	m.intake.Since(began)
 	m.intakeSize.Observe(float64(objects))
 }
 
@@ -52,7 +51,7 @@ func (m metrics) counting(next http.Handler) http.Handler {
 		if answer.status == http.StatusTooManyRequests {
 			m.throttled.Inc()
 		} else if resource == "pods/binding" {
-			m.binds.Observe(time.Since(began).Seconds())
+			m.binds.Since(began)
 		}
 	})
 }

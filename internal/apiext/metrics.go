@@ -12,6 +12,8 @@ const (
 	IntakeMetric      = "fakeapi_intake_duration_seconds"
 	IntakeSizeMetric  = "fakeapi_intake_objects"
 	TransactionMetric = "fakeapi_etcd_transaction_duration_seconds"
+	// SquaresSuffix names the sum of the squares beside each of those that is a duration.
+	SquaresSuffix = "_squared_total"
 	// CommitMetric is a histogram.
 	CommitMetric = "fakeapi_commit_duration_seconds"
 	// WrittenMetric and WrittenBytesMetric leave out leases, whose writes go by the clock.

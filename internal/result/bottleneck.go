@@ -1,6 +1,10 @@
 package result
 
-import "github.com/podstorm/podstorm/internal/sweep"
+import (
+	"slices"
+
+	"github.com/podstorm/podstorm/internal/sweep"
+)
 
 // Limit names what held a cell back.
 type Limit string
@@ -82,10 +86,18 @@ type ServerStrain struct {
 type Timed struct {
 	Count   int64   `json:"count"`
 	Seconds float64 `json:"seconds"`
+	// Squares is the sum of the squares of the times, if known.
+	Squares float64 `json:"squares,omitempty"`
 }
 
-// MeanMs is zero if nothing was done.
-func (t Timed) MeanMs() float64 { return 1000 * t.Seconds / float64(max(1, t.Count)) }
+// FeltMs is the mean with each time weighted by its length, as those who wait feel it:
+// one stall among many quick calls counts. Without Squares it is the plain mean.
+func (t Timed) FeltMs() float64 {
+	if t.Squares > 0 && t.Seconds > 0 {
+		return 1000 * t.Squares / t.Seconds
+	}
+	return 1000 * t.Seconds / float64(max(1, t.Count))
+}
 
 // Bottleneck is that of a valid repeat with the most frequent limit, and how many repeats had
 // that limit. It is nil if none recorded one.
@@ -101,12 +113,15 @@ func (s Setting) Bottleneck() (commonest *Bottleneck, repeats int) {
 	return commonest, repeats
 }
 
-// RateSetElsewhere returns what set the rate at rate max, if most repeats name one thing and
-// that is not the scheduling cycle. The rate then says little about the scheduler's speed.
+// RateSetElsewhere says that at rate max, most repeats were limited by something else than the
+// scheduling cycle, and returns the most frequent. The rate then says little about the scheduler's speed.
 func (s Setting) RateSetElsewhere() (Limit, bool) {
-	b, repeats := s.Bottleneck()
-	if s.Rate != sweep.Max || 2*repeats <= len(s.Valid) || b.Limit == LimitCycle || b.Limit == LimitUnknown {
+	elsewhere := Setting{Valid: slices.DeleteFunc(slices.Clone(s.Valid), func(c Cell) bool {
+		return c.Bottleneck == nil || c.Bottleneck.Limit == LimitCycle || c.Bottleneck.Limit == LimitUnknown
+	})}
+	if s.Rate != sweep.Max || 2*len(elsewhere.Valid) <= len(s.Valid) {
 		return "", false
 	}
+	b, _ := elsewhere.Bottleneck()
 	return b.Limit, true
 }

@@ -58,9 +58,10 @@ func (c *cellRun) readSamples(ctx context.Context) samples {
 }
 
 func (s samples) since(before samples) (*result.Counters, *result.ServerStrain) {
-	count := func(series string) int64 { return int64(s[series] - before[series]) }
+	added := func(series string) float64 { return s[series] - before[series] }
+	count := func(series string) int64 { return int64(added(series)) }
 	timed := func(name string) result.Timed {
-		return result.Timed{Count: count(name + "_count"), Seconds: s[name+"_sum"] - before[name+"_sum"]}
+		return result.Timed{Count: count(name + "_count"), Seconds: added(name + "_sum"), Squares: added(name + apiext.SquaresSuffix)}
 	}
 	server := &result.ServerStrain{
 		Intake: timed(apiext.IntakeMetric), IntakeObjects: count(apiext.IntakeSizeMetric + "_sum"),

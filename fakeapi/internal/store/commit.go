@@ -86,7 +86,7 @@ func (s *Store) commit(ctx context.Context, b *batch) error {
 	if err := s.settle(ctx, ops, next); err != nil {
 		return err
 	}
-	s.metrics.transacted(b, time.Since(sent))
+	s.metrics.transacted(b, sent)
 	s.head = next
 	if slots != nil {
 		s.consumed[b.storm] = slots

@@ -5,6 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/podstorm/podstorm/fakeapi/internal/timing"
 	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/journal"
 )
@@ -12,7 +13,7 @@ import (
 type metrics struct {
 	latency                 prometheus.Histogram
 	changes, written, bytes prometheus.Counter
-	transactions            prometheus.Summary
+	transactions            timing.Timer
 	others                  []prometheus.Collector
 }
 
@@ -26,7 +27,7 @@ func newMetrics() metrics {
 		changes:      prometheus.NewCounter(prometheus.CounterOpts{Name: "fakeapi_committed_changes_total", Help: "Changes to objects that etcd committed."}),
 		written:      prometheus.NewCounter(prometheus.CounterOpts{Name: apiext.WrittenMetric, Help: "Those changes, less the ones to leases."}),
 		bytes:        prometheus.NewCounter(prometheus.CounterOpts{Name: apiext.WrittenBytesMetric, Help: "The size of the objects that they wrote."}),
-		transactions: prometheus.NewSummary(prometheus.SummaryOpts{Name: apiext.TransactionMetric, Help: "Time that etcd took to answer a transaction."}),
+		transactions: timing.New(apiext.TransactionMetric, "Time that etcd took to answer a transaction."),
 	}
 }
 
@@ -36,8 +37,8 @@ func (m *metrics) committed(b *batch) {
 }
 
 // transacted comes before any reader sees the batch.
-func (m *metrics) transacted(b *batch, took time.Duration) {
-	m.transactions.Observe(took.Seconds())
+func (m *metrics) transacted(b *batch, sent time.Time) {
+	m.transactions.Since(sent)
 	var objects, bytes int
 	for _, change := range b.changes {
 		if change.Key.Resource() == "leases" {

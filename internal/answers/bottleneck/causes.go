@@ -37,11 +37,13 @@ func (f figures) explainTransport() verdict {
 		// The bus only holds what fakeapi has no room for.
 		return f.apiOrEtcd("a group of pods", f.Server.Intake)
 	case f.stopped("fakeapi"):
-		return because(result.LimitAPI, "a fault stopped fakeapi")
+		return because(result.LimitAPI, "a fault stopped fakeapi").certainly()
 	case f.stopped("nats"):
-		return because(result.LimitBus, "a fault stopped NATS")
+		return because(result.LimitBus, "a fault stopped NATS").certainly()
 	case f.stopped("generator"):
-		return because(result.LimitGenerator, "a fault stopped a generator")
+		return because(result.LimitGenerator, "a fault stopped a generator").certainly()
+	case f.stoodIn():
+		return because(result.LimitGenerator, "a generator fell silent, and the coordinator sent %d pods in its place", f.Generators.StoodIn).certainly()
 	case sending >= 0.9:
 		return because(result.LimitGenerator, "the process that sends them used %s of a core", percent(sending))
 	case f.Server == nil:
@@ -49,6 +51,8 @@ func (f figures) explainTransport() verdict {
 	}
 	return because(result.LimitBus, "fakeapi had room for more, and spent %s of the time creating those that came", percent(f.Server.Intake.Seconds/f.Seconds))
 }
+
+func (f figures) stoodIn() bool { return f.Generators != nil && f.Generators.StoodIn > 0 }
 
 func (f figures) intakeIsFull() bool {
 	s := f.Server
@@ -59,15 +63,15 @@ func (f figures) explainCreation(w wait) verdict {
 	switch {
 	case f.Server == nil:
 		return f.silentServer()
-	case f.intakeIsFull() || w.ms <= turns*f.Server.Intake.MeanMs():
+	case f.intakeIsFull() || w.ms <= turns*f.Server.Intake.FeltMs():
 		return f.apiOrEtcd("a group of pods", f.Server.Intake)
 	case f.schedulerCores() >= busy:
 		// A worker that is behind reads its watch late.
 		return because(result.LimitCycle, "the scheduler used %s of a core, and read them late", percent(f.schedulerCores()))
 	case f.stopped("scheduler"):
-		return because(result.LimitCycle, "a fault stopped the scheduler")
+		return because(result.LimitCycle, "a fault stopped the scheduler").certainly()
 	}
-	return because(result.LimitAPI, "a group was stored in %s, and the rest passed before or in the scheduler's watch", duration(f.Server.Intake.MeanMs()))
+	return because(result.LimitAPI, "a group was stored in %s, and the rest passed before or in the scheduler's watch", duration(f.Server.Intake.FeltMs()))
 }
 
 func (f figures) stopped(role string) bool {
@@ -103,11 +107,11 @@ func (f figures) explainBinding(w wait) verdict {
 	case s == nil:
 		return f.silentServer()
 	case s.Throttled > 0:
-		return because(result.LimitAPI, "the server refused %d requests with 429", s.Throttled)
-	case f.batchesAreFull() || w.ms <= turns*s.Binds.MeanMs():
+		return because(result.LimitAPI, "the server refused %d requests with 429", s.Throttled).certainly()
+	case f.batchesAreFull() || w.ms <= turns*s.Binds.FeltMs():
 		return f.apiOrEtcd("a request to bind", s.Binds)
 	}
-	return because(result.LimitAPI, "a request to bind took %s, and the rest passed on the way to the server or in its watch", duration(s.Binds.MeanMs()))
+	return because(result.LimitAPI, "a request to bind took %s, and the rest passed on the way to the server or in its watch", duration(s.Binds.FeltMs()))
 }
 
 func (f figures) batchesAreFull() bool {
@@ -122,7 +126,7 @@ func (f figures) clientLimit(w wait) (verdict, bool) {
 	case f.ClientQPS == 0:
 		return verdict{}, false
 	case f.Server != nil:
-		if w.ms < 3*f.Server.Binds.MeanMs() {
+		if w.ms < 3*f.Server.Binds.FeltMs() {
 			return verdict{}, false
 		}
 		requests = float64(f.Server.Binds.Count)
@@ -153,9 +157,9 @@ func (f figures) explainUntimed(w wait) verdict {
 		switch {
 		case !bindTimed && s.Throttled > 0:
 			return f.explainBinding(w)
-		case !bindTimed && s.Binds.MeanMs() > s.Intake.MeanMs() && (f.batchesAreFull() || w.ms <= 2*turns*s.Binds.MeanMs()):
+		case !bindTimed && s.Binds.FeltMs() > s.Intake.FeltMs() && (f.batchesAreFull() || w.ms <= 2*turns*s.Binds.FeltMs()):
 			return f.apiOrEtcd("a request to bind", s.Binds)
-		case f.intakeIsFull() || w.ms <= turns*s.Intake.MeanMs():
+		case f.intakeIsFull() || w.ms <= turns*s.Intake.FeltMs():
 			return f.apiOrEtcd("a group of pods", s.Intake)
 		}
 	}
@@ -175,13 +179,16 @@ func (f figures) apiOrEtcd(call string, calls result.Timed) verdict {
 	s := f.Server
 	share := s.Transactions.Seconds / f.Seconds
 	// A commit's time counts as etcd's as far as the commit loop spent its own there.
-	inEtcd := max(s.Transactions.MeanMs(), s.Commits.MeanMs()*min(1, share))
+	inEtcd := max(s.Transactions.FeltMs(), s.Commits.FeltMs()*min(1, share))
 	limit := result.LimitAPI
-	if inEtcd >= calls.MeanMs()/2 {
+	if inEtcd >= calls.FeltMs()/2 {
 		limit = result.LimitEtcd
 	}
-	return because(limit, "%s took %s, and etcd's transactions took %s each and filled %s of the time",
-		call, duration(calls.MeanMs()), duration(s.Transactions.MeanMs()), percent(share))
+	v := because(limit, "%s took %s, and etcd's transactions took %s each and filled %s of the time",
+		call, duration(calls.FeltMs()), duration(s.Transactions.FeltMs()), percent(share))
+	// Want of a core would have slowed fakeapi's commits as well.
+	v.certain = calls.FeltMs() > turns*max(s.Commits.FeltMs(), s.Transactions.FeltMs()) && f.cores("fakeapi") < starved
+	return v
 }
 
 func (f figures) silentServer() verdict {

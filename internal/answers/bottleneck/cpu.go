@@ -45,7 +45,7 @@ func (f figures) schedulerCores() float64 { return f.cores(schedulerRoles...) / 
 // A busy machine is not enough: it does not make a part that waits for a disk or a timer any slower.
 func (f figures) unlessShortOfCPU(v verdict) verdict {
 	roles := rolesBehind[v.limit]
-	if roles == nil {
+	if roles == nil || v.certain {
 		return v
 	}
 	if who, share := f.mostThrottled(roles); share >= throttled {

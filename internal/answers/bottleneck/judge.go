@@ -26,10 +26,17 @@ const (
 type verdict struct {
 	limit    result.Limit
 	evidence string
+	// certain says that more CPU would not have helped.
+	certain bool
+}
+
+func (v verdict) certainly() verdict {
+	v.certain = true
+	return v
 }
 
 func because(limit result.Limit, format string, args ...any) verdict {
-	return verdict{limit, fmt.Sprintf(format, args...)}
+	return verdict{limit: limit, evidence: fmt.Sprintf(format, args...)}
 }
 
 // figures are all that is known of a cell.
@@ -54,7 +61,9 @@ func (f figures) judge() verdict {
 	case pods.Bound == 0 || f.LatencyMs == nil || f.Seconds <= 0:
 		return because(result.LimitUnknown, "No pod was bound")
 	case lag != nil && lag.P99 > lateMs && lag.P99 >= f.LatencyMs.P99/2:
-		return f.unlessShortOfCPU(because(result.LimitGenerator, "Pods were sent %s late at p99, of a latency of %s", duration(lag.P99), duration(f.LatencyMs.P99)))
+		v := because(result.LimitGenerator, "Pods were sent %s late at p99, of a latency of %s", duration(lag.P99), duration(f.LatencyMs.P99))
+		v.certain = f.stoodIn()
+		return f.unlessShortOfCPU(v)
 	}
 	longest := f.longestWait()
 	if !f.Saturated {
@@ -81,7 +90,7 @@ func (f figures) unlessBacklog(v verdict, longest wait) verdict {
 	switch v.limit {
 	case result.LimitBus, result.LimitAPI, result.LimitEtcd, result.LimitUnknown:
 		// Only fakeapi is known to take more at no more cost.
-		if cycles, known := f.cycleShare(); small && known && f.Server != nil && f.Server.Throttled == 0 && longest.leg != inQueue {
+		if cycles, known := f.cycleShare(); small && known && !v.certain && f.Server != nil && longest.leg != inQueue {
 			return because(result.LimitBacklog, "With load.backlog at %d, cycles filled %s of the time and batches had room; pods spent longest %s", f.Backlog, percent(cycles), longest)
 		}
 	default:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -48,7 +49,7 @@ func (d *deck) addComparison() {
 
 func comparisonSlide(v view, r compare.Result, c compare.Check) slide {
 	chart := pairsChart{steps: r.Steps(c), limit: r.Limit(c)}
-	v.facts = []string{human.Clean(c.Label())}
+	v.facts = strings.Split(human.Clean(c.Label()), ", ")
 	worse := map[bool]string{true: "Below", false: "Above"}[c.Metric.HigherIsBetter]
 	return slide{
 		name: v.fileName("comparison"), title: fmt.Sprintf("Change in %s: %s", c.Metric.Label, verdictTitles[c.Verdict]), subtitle: v.subtitle(),

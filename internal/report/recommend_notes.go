@@ -83,10 +83,10 @@ func (t tuning) schedulerNotes(a recommend.Advice) []string {
 // next says what to do about an answer that names no setting, with the flags of a run that would help.
 func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
 	repeats := func(n int) []string { return []string{"--repeats", strconv.Itoa(n)} }
-	switch {
-	case a.Verdict == recommend.RateLimited:
+	switch a.Verdict {
+	case recommend.RateLimited:
 		return "raise clientConnection.qps and burst, or lift the limit with qps: -1, and run again. Until then, sampling gains no throughput, and 100 places best.", nil
-	case a.Verdict == recommend.NoneMeets:
+	case recommend.NoneMeets:
 		return "relax --p99 or --allow, or measure other percentages.", nil
 	}
 	switch a.Doubt {

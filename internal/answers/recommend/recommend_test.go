@@ -61,7 +61,8 @@ func (s study) changes(runs int) (changes int) {
 	return changes
 }
 
-func alike(speed, lost, p99 float64) (truths []truth) {
+func alike(lost, p99 float64) (truths []truth) {
+	const speed = 300
 	for _, percentage := range []int{0, 2, 5, 20, 30, 50, 70} {
 		truths = append(truths, truth{percentage, speed, lost, p99})
 	}
@@ -71,7 +72,7 @@ func alike(speed, lost, p99 float64) (truths []truth) {
 func TestNoiseIsNoReasonToChange(t *testing.T) {
 	const runs = 400
 	for name, truths := range map[string][]truth{
-		"well within the limits": alike(300, 0.001, 20), "at the limit of quality": alike(300, 0.0097, 20), "at the limit of p99": alike(300, 0.001, 980),
+		"well within the limits": alike(0.001, 20), "at the limit of quality": alike(0.0097, 20), "at the limit of p99": alike(0.001, 980),
 	} {
 		for _, repeats := range []int{3, 5, 12} {
 			if changes := (study{truths: truths, nodes: 5000, repeats: repeats, noise: 0.2}).changes(runs); changes > runs/40 {
@@ -142,8 +143,8 @@ func TestVerdicts(t *testing.T) {
 		{"older result", study{truths: three, edit: func(c *result.Cell) { c.Quality = nil }}, nil, CannotTell, NoQuality, 0},
 		{"all swamped", study{truths: three, edit: swamp}, nil, CannotTell, NoP99, 0},
 		{"few samples", study{truths: three, edit: func(c *result.Cell) { c.LatencyMs.Samples = 200 }}, nil, CannotTell, NoP99, 0},
-		{"p99 without a rate", study{truths: alike(300, 0, 0)}, p99(50), CannotTell, NoP99, 0},
-		{"overlap", study{truths: alike(300, 0, 0), noise: 0.2}, nil, CannotTell, Overlap, 0},
+		{"p99 without a rate", study{truths: alike(0, 0)}, p99(50), CannotTell, NoP99, 0},
+		{"overlap", study{truths: alike(0, 0), noise: 0.2}, nil, CannotTell, Overlap, 0},
 		{"fewer nodes used", study{truths: three, edit: at(2, func(c *result.Cell) { c.Quality.NodesUsed = 80 })},
 			func(l *Limits) { a, _ := ParseAllowance("nodesUsed=10%"); l.Allow(a) }, Keep, "", 0},
 	} {

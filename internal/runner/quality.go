@@ -10,10 +10,12 @@ import (
 // judgeQuality returns an observer of the history, and a function that then records the placements' quality.
 func (c *cellRun) judgeQuality() (observe func(journal.Change), record func()) {
 	storm, command := c.scenario.Storm, c.Profile.Scheduler.Commands[c.cell.Scheduler]
+	// On fakeapi, schedworker commits in the order that it decides.
+	bindsConcurrently := c.cell.Scheduler != sweep.Schedworker || c.Server != nil && c.cell.Workers == 1
 	options := quality.Options{
 		Config: c.Profile.SchedulerConfig(c.cell.Point), Warmup: storm.Warmup(), Slots: storm.Len(), Seed: c.Profile.Seed, Repeat: c.cell.Repeat,
 		// A scheduler that starts again queues the pods as they are listed.
-		QueueOrder: c.cell.Scheduler != sweep.Schedworker && command == nil && !c.kubeRestarted.Load(),
+		QueueOrder: bindsConcurrently && command == nil && !c.kubeRestarted.Load(),
 		Find: func(namespace, name string) (slot int, workload string, ok bool) {
 			if slot, ok = storm.SlotOf(namespace, name); ok {
 				workload = storm.Workload(slot).Name

@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -24,18 +25,19 @@ type Inline struct {
 }
 
 const (
-	inlineHeight, narrowWidth vg.Length = 400, 480
+	usualHeight, narrowWidth vg.Length = 400, 480
 	// bleed is room for the half of a label that stands out from an axis.
 	bleed vg.Length = 12
 )
 
 func (s slide) inline() (Inline, error) {
 	in := Inline{styles: map[string]string{}}
-	wide := newSheet(slideWidth-2*margin+2*bleed, inlineHeight+2*bleed, func(c draw.Canvas) {
+	height := cmp.Or(s.inlineHeight, usualHeight)
+	wide := newSheet(slideWidth-2*margin+2*bleed, height+2*bleed, func(c draw.Canvas) {
 		s.drawBody(draw.Crop(c, bleed, -bleed, bleed, -bleed))
 	})
 	places, legendHeight := s.legend.flow(narrowWidth - 2*bleed)
-	narrow := newSheet(narrowWidth, inlineHeight+legendHeight+2*bleed, func(c draw.Canvas) {
+	narrow := newSheet(narrowWidth, height+legendHeight+2*bleed, func(c draw.Canvas) {
 		s.legend.drawAt(c, vg.Point{X: bleed, Y: c.Max.Y}, places)
 		s.chart(draw.Crop(c, bleed/2, -bleed, bleed, -legendHeight-bleed))
 	})

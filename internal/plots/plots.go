@@ -116,7 +116,7 @@ func choose(run result.Run, settings []result.Setting) []slide {
 		d.addTimeline(v)
 	}
 	for i := range d.slides {
-		d.slides[i].notes = append(d.slides[i].notes, runCaveats(run, settings)...)
+		d.slides[i].caveats = runCaveats(run, settings)
 	}
 	return d.slides
 }

@@ -2,6 +2,7 @@ package plots
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/text"
@@ -23,7 +24,11 @@ const (
 type slide struct {
 	name, title, subtitle string
 	notes                 []string
-	legend                legend
+	// caveats hold for the whole run, so a page says them once and not under each figure.
+	caveats []string
+	legend  legend
+	// inlineHeight, unless 0, is all that the chart needs on a page.
+	inlineHeight vg.Length
 	// chart may draw beside its canvas, low in the legend's column, unless that is narrow.
 	chart func(draw.Canvas)
 }
@@ -34,7 +39,7 @@ func (s slide) draw(c draw.Canvas) {
 	titleType.writeWithin(c, margin, slideHeight-36, width, s.title)
 	subtitleType.writeWithin(c, margin, slideHeight-66, width, s.subtitle)
 
-	notes := noteType.wrap(strings.Join(s.notes, " "), width)
+	notes := noteType.wrap(strings.Join(slices.Concat(s.notes, s.caveats), " "), width)
 	bottom := 14 + vg.Length(len(notes))*noteType.leading()
 	for i, line := range notes {
 		noteType.write(c, margin, bottom-(vg.Length(i)+0.5)*noteType.leading(), text.XLeft, line)

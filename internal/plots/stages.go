@@ -76,6 +76,7 @@ func stagesSlide(v view) (slide, bool) {
 			}})
 		}
 	}
+	s.inlineHeight = min(usualHeight, max(26+44*vg.Length(len(bars)), 25*vg.Length(1+len(s.legend.series))))
 	if s.notes = append(bars.notes(), v.leftOut()...); len(bars) < all {
 		s.notes = append(s.notes, fmt.Sprintf("Shows %d of %d settings; report show -o json has all.", len(bars), all))
 	}

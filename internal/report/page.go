@@ -33,11 +33,11 @@ func pageOf(f *result.Folder, settings []result.Setting, figures []plots.Figure)
 		{ID: "timeline", Link: "Timeline", Title: "Timeline", Figures: of(plots.Timeline), Tables: pageTables(faults)},
 		{ID: "pending", Link: "Pending", Title: "Why pods stayed Pending", Items: pendingItems(f.Cells)},
 		{
-			ID: "validity", Link: "Validity", Title: "Validity and bottleneck", Items: validityItems(f),
+			ID: "validity", Link: "Validity", Title: "Validity and bottleneck", Folded: isStudy(f.Run), Items: validityItems(f),
 			Tables: pageTables(slices.Concat(bottleneckTables(settings), resources)),
 		},
 		{
-			ID: "figures", Link: "Tables", Title: "All figures", Intro: columnsExplained, Footnotes: s.Footnotes,
+			ID: "figures", Link: "Tables", Title: "All figures", Folded: isStudy(f.Run), Key: columnsExplained, Footnotes: s.Footnotes,
 			Tables: pageTables(slices.Concat(s.speeds, qualityTables(settings))),
 		},
 		{ID: "reproduce", Link: "Reproduce", Title: "Reproduce it", Commands: commands(f), Facts: facts(f.Run)},

@@ -27,8 +27,8 @@ type Page struct {
 type Section struct {
 	// ID is the anchor, and Link the word for it in the menu.
 	ID, Link, Title string
-	// Intro is no reason to show the section.
-	Intro     string
+	// Folded sections open on a click.
+	Folded    bool
 	Cards     []Card
 	Tiles     []Tile
 	Items     []Item
@@ -37,6 +37,8 @@ type Section struct {
 	Footnotes []string
 	Commands  []Item
 	Facts     []Item
+	// Key explains the rest, and is no reason to show the section.
+	Key string
 }
 
 // Tone is the colour and shape of a card's badge.

@@ -6,7 +6,7 @@ const (
 	RemovalBatchPath     = GroupPath + "/" + RemovalBatchResource
 )
 
-// RemovalBatch, in JSON, names up to MaxBatch pods to delete with no grace period.
+// RemovalBatch names, in JSON, up to MaxBatch pods to delete with no grace period.
 // One that is gone already is passed over, so a batch may be sent again.
 type RemovalBatch struct {
 	Items []PodName `json:"items"`

@@ -27,12 +27,15 @@ func Unhindered(config *configv1.KubeSchedulerConfiguration) *configv1.KubeSched
 	return config
 }
 
+// DefaultQPS is the limit on its requests that kube-scheduler has unless configured.
+const DefaultQPS = 50
+
 // Limits returns the client's requests a second and its burst, or zeros if it has no limit.
 func Limits(config *configv1.KubeSchedulerConfiguration) (qps float32, burst int) {
-	const defaultQPS, defaultBurst = 50, 100
+	const defaultBurst = 100
 	client := config.ClientConnection
 	if client.QPS < 0 {
 		return 0, 0
 	}
-	return cmp.Or(client.QPS, defaultQPS), cmp.Or(int(client.Burst), defaultBurst)
+	return cmp.Or(client.QPS, DefaultQPS), cmp.Or(int(client.Burst), defaultBurst)
 }

@@ -78,7 +78,7 @@ func conclude(out io.Writer, dir string) error {
 		return err
 	}
 	fmt.Fprintln(out)
-	if err := report.WriteTable(out, folder); err != nil {
+	if err := report.WriteBrief(out, folder); err != nil {
 		return err
 	}
 	page, err := report.Render(folder)

@@ -104,7 +104,8 @@ func (f *figures) departures() {
 		f.record(h, lag)
 	}
 	limit := maxDepartureLag + c.outage
-	if lag := result.Summarize(h, 0); lag != nil && lag.P99 > 1000*limit.Seconds() {
+	f.cell.DepartureLagMs = result.Summarize(h, 0)
+	if lag := f.cell.DepartureLagMs; lag != nil && lag.P99 > 1000*limit.Seconds() {
 		f.cell.InvalidBecause = append(f.cell.InvalidBecause, fmt.Sprintf(
 			"departures fell behind, so fullness did not hold: their p99 lag is %.0f ms, and the limit is %v; lower the rate or free some CPU", lag.P99, limit))
 	}

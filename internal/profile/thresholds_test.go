@@ -8,7 +8,8 @@ import (
 
 func TestEachBadThresholdIsPlaced(t *testing.T) {
 	text := with("thresholds:\n  - p99 < 50ms where nodes=10,20\n  - p99<50\n  - conflict=0")
-	line := strings.Count(text[:strings.Index(text, "p99<50")], "\n") + 1
+	before, _, _ := strings.Cut(text, "p99<50")
+	line := strings.Count(before, "\n") + 1
 	_, err := loadText(text, Overrides{})
 	problems := strings.Split(fmt.Sprint(err), "\n")
 	for i, want := range []string{"lacks a unit", `did you mean "conflicts"`} {

@@ -127,7 +127,7 @@ func (w *world) use(label string, name corev1.ResourceName) result.ResourceUse {
 		use.Utilisation += share / float64(len(shares))
 	}
 	for _, share := range shares {
-		use.Spread += math.Pow(share-use.Utilisation, 2) / float64(len(shares))
+		use.Spread += (share - use.Utilisation) * (share - use.Utilisation) / float64(len(shares))
 	}
 	use.Spread, use.Stranded = math.Sqrt(use.Spread), use.Stranded/total
 	return use

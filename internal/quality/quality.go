@@ -5,6 +5,7 @@ package quality
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
@@ -67,7 +68,7 @@ func (j *Judge) Finish() (*result.Quality, error) {
 	}
 	var q result.Quality
 	j.try(func() error {
-		q.Choices, q.Caveats = j.replay.choices.figures(), append(j.replay.scoring.caveats, j.replay.choices.caveats()...)
+		q.Choices, q.Caveats = j.replay.choices.figures(), slices.Concat(j.replay.scoring.caveats, j.replay.choices.caveats())
 		return j.replay.describeEnd(&q)
 	})
 	if j.err != nil {

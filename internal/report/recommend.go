@@ -53,6 +53,9 @@ func recommendAnswers(f *result.Folder, settings []result.Setting) []answer {
 		return nil
 	}
 	t := tune(f, settings, recommend.DefaultLimits(), nil)
+	if !slices.ContainsFunc(t.advice, func(a recommend.Advice) bool { return a.Verdict != recommend.CannotTell }) {
+		return nil // nobody asked
+	}
 	a := answer{Topic: "Tuning", Headline: t.overview(), Notes: []string{t.limitsNote() + " For the evidence, other limits and what to do next, use report recommend."}}
 	if slices.ContainsFunc(t.advice, func(a recommend.Advice) bool { return !t.isKubeScheduler(a) }) {
 		a.Notes = append(a.Notes, "Speed holds only for the scheduler that was measured: these timings are no advice about kube-scheduler unless they are its own.")

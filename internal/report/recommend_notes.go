@@ -7,13 +7,11 @@ import (
 	"strconv"
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
+	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
-
-// defaultClientQPS is kube-scheduler's limit on its requests, which a run lifts unless configured.
-const defaultClientQPS = 50
 
 func (t tuning) notes(a recommend.Advice) (notes []string) {
 	if a.Verdict != recommend.SmallCluster && a.Doubt != recommend.TooFewRepeats {
@@ -66,11 +64,11 @@ func (t tuning) schedulerNotes(a recommend.Advice) []string {
 	if !t.isKubeScheduler(a) {
 		return []string{"This holds for " + a.Scheduler + " alone, and is no advice about kube-scheduler."}
 	}
-	if a.ClientQPS > 0 && a.ClientQPS <= defaultClientQPS {
+	if a.ClientQPS > 0 && a.ClientQPS <= kubescheduler.DefaultQPS {
 		return nil
 	}
-	held := slices.DeleteFunc(slices.Clone(a.Options), func(o *recommend.Option) bool { return o.PodsPerSecond < defaultClientQPS })
-	limit := fmt.Sprintf("The run lifted or raised kube-scheduler's client limit. At its default of %d requests a second, ", defaultClientQPS)
+	held := slices.DeleteFunc(slices.Clone(a.Options), func(o *recommend.Option) bool { return o.PodsPerSecond < kubescheduler.DefaultQPS })
+	limit := fmt.Sprintf("The run lifted or raised kube-scheduler's client limit. At its default of %d requests a second, ", kubescheduler.DefaultQPS)
 	switch {
 	case len(held) < 2:
 		return nil

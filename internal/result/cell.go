@@ -49,6 +49,8 @@ type Cell struct {
 	Reported *Reported `json:"reportedBySchedulerMs,omitempty"`
 	// GeneratorLagMs is how late pods were sent. It is nil at rate max.
 	GeneratorLagMs *Latency `json:"generatorLagMs,omitempty"`
+	// DepartureLagMs is how late pods left. It is nil without churn.
+	DepartureLagMs *Latency `json:"departureLagMs,omitempty"`
 
 	// NodesSought is how many feasible nodes end the search at this size and percentage.
 	NodesSought int `json:"nodesSought"`

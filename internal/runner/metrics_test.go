@@ -26,8 +26,9 @@ func freePorts(t *testing.T, count int) uint16 {
 	return 0
 }
 
-func wantPage(t *testing.T, url string, status int, text string) {
+func wantPage(t *testing.T, url, text string) {
 	t.Helper()
+	const status = http.StatusOK
 	response, err := http.Get(url)
 	if err != nil {
 		t.Error(err)
@@ -57,10 +58,10 @@ load: {pods: 50, generators: 1}
 sweep: {rate: max, workers: 2}
 `, Options{RoleMetrics: RoleMetrics{FirstPort: first, Pprof: true}, Progress: &shown, onStorm: func(*topology) {
 		for i, child := range children {
-			wantPage(t, address(i)+"/healthz", http.StatusOK, "ok")
-			wantPage(t, address(i)+"/readyz", http.StatusOK, "ok")
-			wantPage(t, address(i)+"/metrics", http.StatusOK, child.metric)
-			wantPage(t, address(i)+"/debug/pprof/goroutine?debug=1", http.StatusOK, child.frame)
+			wantPage(t, address(i)+"/healthz", "ok")
+			wantPage(t, address(i)+"/readyz", "ok")
+			wantPage(t, address(i)+"/metrics", child.metric)
+			wantPage(t, address(i)+"/debug/pprof/goroutine?debug=1", child.frame)
 		}
 		scraped = true
 	}})

@@ -6,8 +6,9 @@ import (
 	"testing"
 )
 
-func near(t *testing.T, what string, got, want, within float64) {
+func near(t *testing.T, what string, got, want float64) {
 	t.Helper()
+	const within = 1e-3
 	if !(math.Abs(got-want) <= within) {
 		t.Errorf("%s is %v, want %v", what, got, want)
 	}
@@ -16,9 +17,9 @@ func near(t *testing.T, what string, got, want, within float64) {
 func TestIntervalsAgreeWithTables(t *testing.T) {
 	// Student's t at 97.5% is 2.776 with 4 degrees of freedom, and 2.306 with 8.
 	s := Of([]float64{1, 2, 3, 4, 5})
-	near(t, "Mean's upper end", Mean(s, 0.025).High, 3+2.776*math.Sqrt(2.5/5), 1e-3)
-	near(t, "Difference's lower end", Difference(s, Sample{5, 7, 2.5}, 0.025).Low, 4-2.306, 1e-3)
-	near(t, "the same where one side is constant", Difference(s, Sample{50, 7, 0}, 0.025).Low, 4-2.776*math.Sqrt(2.5/5), 1e-3)
+	near(t, "Mean's upper end", Mean(s, 0.025).High, 3+2.776*math.Sqrt(2.5/5))
+	near(t, "Difference's lower end", Difference(s, Sample{5, 7, 2.5}, 0.025).Low, 4-2.306)
+	near(t, "the same where one side is constant", Difference(s, Sample{50, 7, 0}, 0.025).Low, 4-2.776*math.Sqrt(2.5/5))
 }
 
 func TestTooFewValuesBoundNothing(t *testing.T) {
@@ -57,7 +58,7 @@ func TestEvidenceIsTheLikelihoodRatio(t *testing.T) {
 			sum, squares = sum+v, squares+v*v
 		}
 		n := float64(len(values))
-		near(t, "the log evidence", logEvidence(n, sum/math.Sqrt(n*squares)), math.Log(mixed/likelihood(0)), 1e-3)
+		near(t, "the log evidence", logEvidence(n, sum/math.Sqrt(n*squares)), math.Log(mixed/likelihood(0)))
 	}
 }
 

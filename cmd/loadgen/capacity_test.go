@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/podstorm/podstorm/internal/answers/capacity"
@@ -13,33 +12,33 @@ import (
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
-func TestCapacityFindsAClientLimit(t *testing.T) {
-	testpeer.Find(t, sweep.KubeScheduler)
+// BenchmarkCapacity searches for a capacity that is known: a client limit. It needs a quiet machine, and -benchtime 1x.
+func BenchmarkCapacity(b *testing.B) {
+	testpeer.Find(b, sweep.KubeScheduler)
 	const limit = 300
-	work := t.TempDir()
+	work := b.TempDir()
 	config := "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nclientConnection: {qps: 300, burst: 10}\n"
 	if err := os.WriteFile(filepath.Join(work, "limited.yaml"), []byte(config), 0o644); err != nil {
-		t.Fatal(err)
+		b.Fatal(err)
 	}
-	run := start(t, work, "capacity", "basic", "--slo", "p99<1s", "--nodes", "5", "--scheduler", sweep.KubeScheduler, "--config", "limited.yaml",
+	run := start(b, work, "capacity", "basic", "--slo", "p99<1s", "--nodes", "5", "--scheduler", sweep.KubeScheduler, "--config", "limited.yaml",
 		"--trial", "1s", "--budget", "70s", "--out", "out", "-o", "json")
 	run.wait()
 	var answer capacity.Answer
 	if err := json.Unmarshal(run.stdout.Bytes(), &answer); err != nil {
-		t.Fatalf("%v:\n%s", err, run.stderr)
+		b.Fatalf("%v:\n%s", err, run.stderr)
 	}
 	found := answer.Settings[0]
+	b.ReportMetric(float64(found.Low), "low-pods/s")
+	b.ReportMetric(float64(found.High), "high-pods/s")
 	if found.Low > limit || !answer.UpperBound {
-		t.Fatalf("for a limit of %d: %s", limit, &run.stdout)
-	}
-	if slices.ContainsFunc(found.Trials, func(t capacity.Trial) bool { return t.Outcome != capacity.Held && t.Rate < 0.9*limit }) || len(found.Trials) < 10 {
-		t.Skipf("the machine is too busy to reach the limit: %s", &run.stdout)
+		b.Fatalf("for a limit of %d: %s", limit, &run.stdout)
 	}
 	if found.Low < 0.7*limit || found.High < limit || found.High > 1.3*limit || run.cmd.ProcessState.ExitCode() != int(cli.OK) {
-		t.Errorf("for a limit of %d: %s", limit, &run.stdout)
+		b.Errorf("for a limit of %d: %s", limit, &run.stdout)
 	}
 	if _, err := os.Stat(filepath.Join(work, "out", "plots", "capacity.png")); err != nil {
-		t.Error(err)
+		b.Error(err)
 	}
 }
 

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 
 // invocation is a loadgen process with a temporary folder of its own.
 type invocation struct {
-	t      *testing.T
+	t      testing.TB
 	cmd    *exec.Cmd
 	tmp    string
 	stdout bytes.Buffer
@@ -34,7 +34,7 @@ type invocation struct {
 	stderr string
 }
 
-func start(t *testing.T, workDir string, args ...string) *invocation {
+func start(t testing.TB, workDir string, args ...string) *invocation {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
@@ -58,7 +58,7 @@ func start(t *testing.T, workDir string, args ...string) *invocation {
 }
 
 // shortTempDir leaves room for a unix socket's name, which t.TempDir does not.
-func shortTempDir(t *testing.T) string {
+func shortTempDir(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("/tmp", "t")
 	if err != nil {

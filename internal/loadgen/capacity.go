@@ -12,6 +12,7 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report"
+	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -39,7 +40,7 @@ func capacityCommand() *cobra.Command {
 	}
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		write := map[string]func(io.Writer, *result.Folder) error{"table": report.WriteCapacity, "json": report.WriteCapacityJSON}[*format]
+		write := map[string]func(io.Writer, *result.Folder) error{"table": reply.WriteCapacity, "json": reply.WriteCapacityJSON}[*format]
 		if write == nil {
 			return cli.WithCode(cli.BadInput, fmt.Errorf("--output %q is not a format: give table or json", *format))
 		}

@@ -13,13 +13,14 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report"
+	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
 )
 
 // comparison is loadgen compare's flags.
 type comparison struct {
-	report.ComparisonFlags
+	reply.ComparisonFlags
 	sides     [2]profile.Side
 	budget    time.Duration
 	overrides func() (profile.Overrides, error)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/bottleneck"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -18,7 +19,7 @@ type judged struct {
 	use     bottleneck.Use
 }
 
-func bottleneckTables(settings []result.Setting) (tables []table) {
+func bottleneckTables(settings []result.Setting) (tables []block.Table) {
 	var rows []judged
 	for _, s := range settings {
 		if b, repeats := s.Bottleneck(); b != nil {
@@ -30,43 +31,43 @@ func bottleneckTables(settings []result.Setting) (tables []table) {
 		return nil
 	}
 	names := varyingColumns(rows)
-	tables = append(tables, tabulate("Bottleneck", bottleneckCaption(rows), slices.Concat(names, limitColumns()), rows))
+	tables = append(tables, block.Tabulate("Bottleneck", bottleneckCaption(rows), slices.Concat(names, limitColumns()), rows))
 	if slices.ContainsFunc(rows, func(r judged) bool { return r.Counters() != result.Counters{} }) {
 		const caption = "API items count each binding or event of a batch as a request. Items, writes and bytes hold still under load; requests and transactions fall as batches fill."
-		tables = append(tables, tabulate("Work per pod bound", caption, slices.Concat(names, counterColumns()), rows))
+		tables = append(tables, block.Tabulate("Work per pod bound", caption, slices.Concat(names, counterColumns()), rows))
 	}
 	return tables
 }
 
 // varyingColumns name the scheduler, and whatever else tells the rows apart.
-func varyingColumns(rows []judged) []column[judged] {
-	return append([]column[judged]{words("scheduler", func(r judged) string { return human.Scheduler(r.Point) })},
-		slices.DeleteFunc([]column[judged]{
-			figures("rate", func(r judged) string { return r.Rate.String() }),
-			figures("nodes", func(r judged) string { return human.Count(r.Nodes) }),
-			figures("to score", func(r judged) string { return human.Percentage(r.Percentage) }),
-		}, func(c column[judged]) bool {
-			return !slices.ContainsFunc(rows, func(r judged) bool { return c.text(r) != c.text(rows[0]) })
+func varyingColumns(rows []judged) []block.Column[judged] {
+	return append([]block.Column[judged]{block.Words("scheduler", func(r judged) string { return human.Scheduler(r.Point) })},
+		slices.DeleteFunc([]block.Column[judged]{
+			block.Figures("rate", func(r judged) string { return r.Rate.String() }),
+			block.Figures("nodes", func(r judged) string { return human.Count(r.Nodes) }),
+			block.Figures("to score", func(r judged) string { return human.Percentage(r.Percentage) }),
+		}, func(c block.Column[judged]) bool {
+			return !slices.ContainsFunc(rows, func(r judged) bool { return c.Text(r) != c.Text(rows[0]) })
 		})...)
 }
 
-func limitColumns() []column[judged] {
-	share := func(name string, of func(bottleneck.Use) *float64) column[judged] {
-		return figures(name, func(r judged) string {
+func limitColumns() []block.Column[judged] {
+	share := func(name string, of func(bottleneck.Use) *float64) block.Column[judged] {
+		return block.Figures(name, func(r judged) string {
 			if of(r.use) == nil {
 				return absent
 			}
 			return fmt.Sprintf("%.0f%%", 100**of(r.use))
 		})
 	}
-	return []column[judged]{
-		words("limited by", func(r judged) string {
+	return []block.Column[judged]{
+		block.Words("limited by", func(r judged) string {
 			if r.repeats < len(r.Valid) {
 				return fmt.Sprintf("%s (%d of %d)", r.cell.Bottleneck.Limit.Label(), r.repeats, len(r.Valid))
 			}
 			return r.cell.Bottleneck.Limit.Label()
 		}),
-		words("longest wait", func(r judged) string {
+		block.Words("longest wait", func(r judged) string {
 			if r.use.Leg == "" {
 				return absent
 			}
@@ -94,9 +95,9 @@ func bottleneckCaption(rows []judged) string {
 	return human.Clean(strings.Join(parts, " "))
 }
 
-func counterColumns() []column[judged] {
-	perPod := func(name string, of func(result.Counters) *int64) column[judged] {
-		return figures(name, func(r judged) string {
+func counterColumns() []block.Column[judged] {
+	perPod := func(name string, of func(result.Counters) *int64) block.Column[judged] {
+		return block.Figures(name, func(r judged) string {
 			each, known := r.Pods.PerBound(of(r.Counters()))
 			if !known {
 				return absent
@@ -104,7 +105,7 @@ func counterColumns() []column[judged] {
 			return human.Figure(each)
 		})
 	}
-	return []column[judged]{
+	return []block.Column[judged]{
 		perPod("API items", func(c result.Counters) *int64 { return c.APIItems }),
 		perPod("requests", func(c result.Counters) *int64 { return c.APIRequests }),
 		perPod("etcd writes", func(c result.Counters) *int64 { return c.EtcdWrites }),

@@ -8,14 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
 // Command returns the report command.
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "report", Short: "Show, plot, gate and export the results of a Podstorm run"}
-	root.AddCommand(showCommand(), renderCommand(), recommendCommand(), gateCommand(), compareCommand(), exportCommand())
+	root.AddCommand(showCommand(), renderCommand(), reply.RecommendCommand(), reply.GateCommand(), reply.CompareCommand(), exportCommand())
 	return root
 }
 
@@ -24,7 +24,7 @@ func showCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "show DIR",
 		Short: "Print a result folder as a table, or every cell as JSON",
-		Args:  oneFolder,
+		Args:  reply.OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, *result.Folder) error{"table": WriteTable, "json": WriteJSON}[format]
 			if write == nil {
@@ -41,7 +41,7 @@ func renderCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "render DIR",
 		Short: "Write report.html and plots/ into a result folder, and print the page's path",
-		Args:  oneFolder,
+		Args:  reply.OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withFolder(args[0], func(f *result.Folder) error {
 				path, err := Render(f)
@@ -52,13 +52,6 @@ func renderCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-func oneFolder(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one result folder, and got %s", cmd.Name(), human.Plural(len(args), "argument"))
-	}
-	return nil
 }
 
 // withFolder presents the intact cells of a damaged folder and then fails, so

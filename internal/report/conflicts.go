@@ -7,42 +7,43 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
 // conflictsTable compares the settings of a run in which workers compete. Without such a setting it has no rows.
-func conflictsTable(settings []result.Setting) table {
+func conflictsTable(settings []result.Setting) block.Table {
 	if !slices.ContainsFunc(settings, func(s result.Setting) bool { return s.Workers > 1 }) {
-		return table{}
+		return block.Table{}
 	}
 	// A column of a setting is left out if all rows agree, since the tables above name it.
 	ifVaried := func(c settingColumn) settingColumn {
-		if !slices.ContainsFunc(settings, func(s result.Setting) bool { return c.text(s) != c.text(settings[0]) }) {
-			c.text = func(result.Setting) string { return "" }
+		if !slices.ContainsFunc(settings, func(s result.Setting) bool { return c.Text(s) != c.Text(settings[0]) }) {
+			c.Text = func(result.Setting) string { return "" }
 		}
 		return c
 	}
 	const caption = "Conflicts are bindings that the API server refused, totalled over the valid runs. Each wastes a scheduling cycle: " +
 		"wasted is their share of the cycles that chose a node. Violations are counted where the check is off, any warm-up included."
-	return tabulate("Conflicts", caption, []settingColumn{
-		ifVaried(words("scheduler", func(s result.Setting) string { return strings.TrimSpace(s.Scheduler + " " + s.Config) })),
-		ifVaried(figures("nodes", func(s result.Setting) string { return human.Count(s.Nodes) })),
-		ifVaried(figures("to score", func(s result.Setting) string { return human.Percentage(s.Percentage) })),
-		ifVaried(figures("rate", func(s result.Setting) string { return s.Rate.String() })),
-		figures("workers", func(s result.Setting) string { return human.Count(s.Workers) }),
-		words("conditions", func(s result.Setting) string { return strings.Join(s.Conditions(), ", ") }),
+	return block.Tabulate("Conflicts", caption, []settingColumn{
+		ifVaried(block.Words("scheduler", func(s result.Setting) string { return strings.TrimSpace(s.Scheduler + " " + s.Config) })),
+		ifVaried(block.Figures("nodes", func(s result.Setting) string { return human.Count(s.Nodes) })),
+		ifVaried(block.Figures("to score", func(s result.Setting) string { return human.Percentage(s.Percentage) })),
+		ifVaried(block.Figures("rate", func(s result.Setting) string { return s.Rate.String() })),
+		block.Figures("workers", func(s result.Setting) string { return human.Count(s.Workers) }),
+		block.Words("conditions", func(s result.Setting) string { return strings.Join(s.Conditions(), ", ") }),
 		podsPerSecond(),
-		figures("conflicts", func(s result.Setting) string { return ofConflicts(s, s.Conflicts, human.Count[int]) }),
-		figures("per binding", func(s result.Setting) string { return ofConflicts(s, s.ConflictsPerBinding, human.Ratio) }),
-		figures("wasted", func(s result.Setting) string { return ofConflicts(s, s.WastedCycleShare, human.Ratio) }),
-		figures("violations", func(s result.Setting) string {
+		block.Figures("conflicts", func(s result.Setting) string { return ofConflicts(s, s.Conflicts, human.Count[int]) }),
+		block.Figures("per binding", func(s result.Setting) string { return ofConflicts(s, s.ConflictsPerBinding, human.Ratio) }),
+		block.Figures("wasted", func(s result.Setting) string { return ofConflicts(s, s.WastedCycleShare, human.Ratio) }),
+		block.Figures("violations", func(s result.Setting) string {
 			if len(s.Valid) == 0 || !s.ExpectsViolations() {
 				return ""
 			}
 			return human.Count(s.Violations)
 		}),
-		words("causes", func(s result.Setting) string { return causes(s.ConflictsByCause) }),
+		block.Words("causes", func(s result.Setting) string { return causes(s.ConflictsByCause) }),
 	}, settings)
 }
 

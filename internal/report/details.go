@@ -5,33 +5,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 // details breaks down a setting that has a valid repeat.
-func details(run result.Run, s result.Setting) []table {
-	return slices.DeleteFunc([]table{stagesTable(s), startupTable(s), faultsTable(s), rolesTable(run, s), hostsTable(s)}, func(t table) bool { return len(t.Rows) == 0 })
+func details(run result.Run, s result.Setting) []block.Table {
+	return slices.DeleteFunc([]block.Table{stagesTable(s), startupTable(s), faultsTable(s), rolesTable(run, s), hostsTable(s)}, func(t block.Table) bool { return len(t.Rows) == 0 })
 }
 
-func stagesTable(s result.Setting) table {
+func stagesTable(s result.Setting) block.Table {
 	caption := "Coverage is the share of bound pods that had the stage stamped."
 	if s.Rate == sweep.Max {
 		caption = "At rate max these show where the backlog waits, not the latency to expect. " + caption
 	}
 	stamped := slices.DeleteFunc(slices.Clone(s.Stages), func(stage result.Stage) bool { return stage.LatencyMs.Samples == 0 })
-	return tabulate("Stages", caption, []column[result.Stage]{
-		words("stage", func(stage result.Stage) string { return string(stage.Name) }),
-		figures("mean", func(stage result.Stage) string { return human.Latency(stage.MeanMs) }),
-		figures("p50", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.P50) }),
-		figures("p99", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.P99) }),
-		figures("max", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.Max) }),
-		figures("coverage", func(stage result.Stage) string { return human.Share(stage.Coverage) }),
+	return block.Tabulate("Stages", caption, []block.Column[result.Stage]{
+		block.Words("stage", func(stage result.Stage) string { return string(stage.Name) }),
+		block.Figures("mean", func(stage result.Stage) string { return human.Latency(stage.MeanMs) }),
+		block.Figures("p50", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.P50) }),
+		block.Figures("p99", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.P99) }),
+		block.Figures("max", func(stage result.Stage) string { return human.Latency(stage.LatencyMs.Max) }),
+		block.Figures("coverage", func(stage result.Stage) string { return human.Share(stage.Coverage) }),
 	}, stamped)
 }
 
-func startupTable(s result.Setting) table {
+func startupTable(s result.Setting) block.Table {
 	type span struct {
 		from string
 		*result.Latency
@@ -40,16 +41,16 @@ func startupTable(s result.Setting) table {
 	if s.Rate == sweep.Max {
 		spans = spans[1:]
 	}
-	return tabulate("Start-up", "Until the pod is seen Running. Pull and start times are the profile's model.", []column[span]{
-		words("from", func(s span) string { return s.from }),
-		figures("p50", func(s span) string { return human.Latency(s.P50) }),
-		figures("p90", func(s span) string { return human.Latency(s.P90) }),
-		figures("p99", func(s span) string { return human.Latency(s.P99) }),
-		figures("max", func(s span) string { return human.Latency(s.Max) }),
+	return block.Tabulate("Start-up", "Until the pod is seen Running. Pull and start times are the profile's model.", []block.Column[span]{
+		block.Words("from", func(s span) string { return s.from }),
+		block.Figures("p50", func(s span) string { return human.Latency(s.P50) }),
+		block.Figures("p90", func(s span) string { return human.Latency(s.P90) }),
+		block.Figures("p99", func(s span) string { return human.Latency(s.P99) }),
+		block.Figures("max", func(s span) string { return human.Latency(s.Max) }),
 	}, slices.DeleteFunc(spans, func(s span) bool { return s.Latency == nil }))
 }
 
-func rolesTable(run result.Run, s result.Setting) table {
+func rolesTable(run result.Run, s result.Setting) block.Table {
 	roles := slices.Clone(s.Roles)
 	if len(roles) > 0 {
 		total := result.Role{Name: "together", PeakMemoryBytes: s.PeakMemoryBytes}
@@ -62,16 +63,16 @@ func rolesTable(run result.Run, s result.Setting) table {
 	if run.APIServer != nil {
 		caption += " The API server and its storage are not measured."
 	}
-	return tabulate("CPU and memory", caption, []column[result.Role]{
-		words("role", func(role result.Role) string { return role.Name }),
-		figures("CPU per run", func(role result.Role) string { return human.Figure(role.CPUSeconds/float64(len(s.Valid))) + " s" }),
-		figures("CPU per bound pod", func(role result.Role) string {
+	return block.Tabulate("CPU and memory", caption, []block.Column[result.Role]{
+		block.Words("role", func(role result.Role) string { return role.Name }),
+		block.Figures("CPU per run", func(role result.Role) string { return human.Figure(role.CPUSeconds/float64(len(s.Valid))) + " s" }),
+		block.Figures("CPU per bound pod", func(role result.Role) string {
 			if s.Pods.Bound == 0 {
 				return absent
 			}
 			return human.Latency(1000 * role.CPUSeconds / float64(s.Pods.Bound))
 		}),
-		figures("peak memory", func(role result.Role) string {
+		block.Figures("peak memory", func(role result.Role) string {
 			if role.PeakMemoryBytes == 0 {
 				return absent
 			}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/report/export"
+	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/yamldoc"
 )
@@ -32,7 +32,7 @@ var exporters = map[string]exporter{
 		return nil, err
 	},
 	"junit": func(w io.Writer, f *result.Folder, settings []result.Setting) ([]string, error) {
-		return nil, export.JUnit(w, f, junitCases(f, settings))
+		return nil, export.JUnit(w, f, reply.JUnitCases(f, settings))
 	},
 	"bench":    export.Bench,
 	"perfdash": export.Perfdash,
@@ -46,14 +46,14 @@ func exportCommand() *cobra.Command {
 		Short: "Write a result as CSV, Markdown, JUnit XML, Go benchmark text or perfdash JSON",
 		Example: `  report export results/mine --format markdown >> "$GITHUB_STEP_SUMMARY"
   report export results/mine --format junit --require 'p99<50ms' --file junit.xml`,
-		Args: oneFolder,
+		Args: reply.OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := exporters[format]
 			if write == nil {
 				return cli.WithCode(cli.BadInput, fmt.Errorf("--format %q is not a format: %s", format, yamldoc.Suggest(format, exportFormats)))
 			}
 			return withFolder(args[0], func(f *result.Folder) error {
-				if _, err := thresholdsOf(f, required); err != nil {
+				if _, err := reply.Thresholds(f, required); err != nil {
 					return cli.WithCode(cli.BadInput, err)
 				}
 				f.Run.Thresholds = append(f.Run.Thresholds, required...)
@@ -88,34 +88,4 @@ func exportFolder(cmd *cobra.Command, f *result.Folder, write exporter, file str
 	}
 	_, err = text.WriteTo(cmd.OutOrStdout())
 	return err
-}
-
-// junitCases has a comparison's verdict, and each check of the gate. The thresholds must be known to parse.
-func junitCases(f *result.Folder, settings []result.Setting) (cases []export.Case) {
-	for _, a := range comparisonAnswers(f, settings) {
-		var detail strings.Builder
-		writeAnswers(&detail, a)
-		c := export.Case{Suite: "comparison", Name: "no regression", Verdict: gate.Inconclusive, Message: a.Headline, Detail: detail.String()}
-		for verdict, o := range gateOutcomes {
-			if o == a.Outcome {
-				c.Verdict = verdict
-			}
-		}
-		cases = append(cases, c)
-	}
-	thresholds, _ := thresholdsOf(f, nil)
-	for _, c := range gate.Judge(f, settings, thresholds).Checks {
-		name, clauses := c.Threshold.String(), []string{}
-		if c.Setting != nil {
-			name += " at " + checkSetting(c)
-		}
-		if c.Value != nil {
-			clauses = append(clauses, "measured "+checkValue(c))
-		}
-		if c.Why != "" {
-			clauses = append(clauses, c.Why)
-		}
-		cases = append(cases, export.Case{Suite: "thresholds", Name: name, Verdict: c.Verdict, Message: strings.Join(clauses, "; ")})
-	}
-	return cases
 }

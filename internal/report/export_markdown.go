@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 // markdownLimit is in bytes, and leaves room within the 65,536 characters of a comment on GitHub.
 const markdownLimit = 60_000
 
-var outcomeMarks = map[outcome]string{passed: "✅ ", failed: "❌ ", inconclusive: "⚠️ "}
+var outcomeMarks = map[block.Outcome]string{block.Passed: "✅ ", block.Failed: "❌ ", block.Inconclusive: "⚠️ "}
 
 // markdown is the summary for a pull request: the answers, then what qualifies them, then the figures.
 func markdown(s summary) string {
@@ -26,7 +27,7 @@ func markdown(s summary) string {
 	}
 	for _, a := range s.Answers {
 		for _, t := range a.Tables {
-			t.writeMarkdown(&out)
+			markdownTable(&out, t)
 		}
 		markdownList(&out, a.Notes)
 		if a.Snippet != "" {
@@ -38,7 +39,7 @@ func markdown(s summary) string {
 		}
 	}
 	for _, t := range slices.Concat(s.Results, s.Details) {
-		t.writeMarkdown(&out)
+		markdownTable(&out, t)
 	}
 	var footnotes []string
 	for i, footnote := range s.Footnotes {
@@ -63,7 +64,7 @@ func markdownList(out *strings.Builder, items []string) {
 	}
 }
 
-func (t table) writeMarkdown(out *strings.Builder) {
+func markdownTable(out *strings.Builder, t block.Table) {
 	var names, rules []string
 	for _, column := range t.Columns {
 		names, rules = append(names, column.Name), append(rules, map[bool]string{true: ":--", false: "--:"}[column.Words])

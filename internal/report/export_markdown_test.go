@@ -9,14 +9,16 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+
+	"github.com/podstorm/podstorm/internal/report/block"
 )
 
 func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 	tag := regexp.MustCompile(`<[^>]*>`)
 	render := func(text string) (tags []string, shown string) {
-		t1 := table{Title: text, Caption: text, Columns: []heading{{Name: text}}, Rows: [][]string{{text}}}
-		source := markdown(summary{Profile: text, Context: text, Alerts: []string{text}, Results: []table{t1}, Footnotes: []string{text},
-			Answers: []answer{{Topic: "Gate", Headline: text, Notes: []string{text}, Snippet: "```\n" + text}}})
+		t1 := block.Table{Title: text, Caption: text, Columns: []block.Heading{{Name: text}}, Rows: [][]string{{text}}}
+		source := markdown(summary{Profile: text, Context: text, Alerts: []string{text}, Results: []block.Table{t1}, Footnotes: []string{text},
+			Answers: []block.Answer{{Topic: "Gate", Headline: text, Notes: []string{text}, Snippet: "```\n" + text}}})
 		var page strings.Builder
 		check(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(source), &page))
 		return tag.FindAllString(page.String(), -1), html.UnescapeString(tag.ReplaceAllString(page.String(), ""))
@@ -34,8 +36,8 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 }
 
 func TestMarkdownKeepsTheAnswerWithinAComment(t *testing.T) {
-	long := table{Columns: []heading{{Name: "nodes"}}, Rows: slices.Repeat([][]string{{"5,000"}}, 10_000)}
-	text := markdown(summary{Answers: []answer{{Topic: "Gate", Tables: []table{long}}, {Topic: "Capacity"}}})
+	long := block.Table{Columns: []block.Heading{{Name: "nodes"}}, Rows: slices.Repeat([][]string{{"5,000"}}, 10_000)}
+	text := markdown(summary{Answers: []block.Answer{{Topic: "Gate", Tables: []block.Table{long}}, {Topic: "Capacity"}}})
 	if len(text) > 65_536 || !strings.Contains(text, "Capacity") || !strings.Contains(text, "|\n\n**Cut short**") {
 		t.Errorf("%d bytes, ending in %q", len(text), text[len(text)-100:])
 	}

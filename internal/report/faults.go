@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -68,7 +69,7 @@ func hundredths(seconds float64) string { return fmt.Sprintf("%.2f s", seconds) 
 
 const faultsTitle = "Faults"
 
-func faultsTable(s result.Setting) table {
+func faultsTable(s result.Setting) block.Table {
 	const mostRows = 30
 	faults := faultsOf(s)
 	caption := "Recovery runs from a fault's end until the backlog is back at its level before. It includes any fault that comes meanwhile. A kill ends when the process is ready again."
@@ -82,21 +83,21 @@ func faultsTable(s result.Setting) table {
 		}
 		return human.Count(pods)
 	}
-	columns := []column[repeatedFault]{
-		words("fault", func(f repeatedFault) string { return f.Label }),
-		figures("at", func(f repeatedFault) string { return hundredths(f.Start) }),
-		figures("lasted", func(f repeatedFault) string {
+	columns := []block.Column[repeatedFault]{
+		block.Words("fault", func(f repeatedFault) string { return f.Label }),
+		block.Figures("at", func(f repeatedFault) string { return hundredths(f.Start) }),
+		block.Figures("lasted", func(f repeatedFault) string {
 			if f.End == f.Start {
 				return "for good"
 			}
 			return hundredths(f.End - f.Start)
 		}),
-		figures("backlog before", func(f repeatedFault) string { return backlog(f, f.BacklogBefore) }),
-		figures("peak", func(f repeatedFault) string { return backlog(f, f.BacklogPeak) }),
-		figures("recovery", recovery),
+		block.Figures("backlog before", func(f repeatedFault) string { return backlog(f, f.BacklogBefore) }),
+		block.Figures("peak", func(f repeatedFault) string { return backlog(f, f.BacklogPeak) }),
+		block.Figures("recovery", recovery),
 	}
 	if len(s.Valid) > 1 {
-		columns = slices.Insert(columns, 0, figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat) }))
+		columns = slices.Insert(columns, 0, block.Figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat) }))
 	}
-	return tabulate(faultsTitle, caption, columns, faults)
+	return block.Tabulate(faultsTitle, caption, columns, faults)
 }

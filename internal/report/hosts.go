@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -27,7 +28,7 @@ type hostFact struct {
 	badness       float64
 }
 
-func hostsTable(s result.Setting) table {
+func hostsTable(s result.Setting) block.Table {
 	var worst []hostFact
 	for _, cell := range s.Valid {
 		for _, fact := range hostFacts(cell.Hosts) {
@@ -38,9 +39,9 @@ func hostsTable(s result.Setting) table {
 			}
 		}
 	}
-	return tabulate("Hosts", "Each row is from the repeat in which it was worst.", []column[hostFact]{
-		words("what", func(fact hostFact) string { return fact.subject }),
-		words("measured", func(fact hostFact) string { return fact.text }),
+	return block.Tabulate("Hosts", "Each row is from the repeat in which it was worst.", []block.Column[hostFact]{
+		block.Words("what", func(fact hostFact) string { return fact.subject }),
+		block.Words("measured", func(fact hostFact) string { return fact.text }),
 	}, worst)
 }
 

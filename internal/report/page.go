@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/podstorm/podstorm/internal/plots"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
@@ -19,11 +20,11 @@ func pageOf(f *result.Folder, settings []result.Setting, figures []plots.Figure)
 	of := func(kind plots.Kind) []plots.Figure {
 		return slices.DeleteFunc(slices.Clone(figures), func(figure plots.Figure) bool { return figure.Kind() != kind })
 	}
-	var stages, faults, resources []table
+	var stages, faults, resources []block.Table
 	if len(s.Details) > 0 {
 		only := settings[0]
-		stages, faults = []table{stagesTable(only), startupTable(only)}, []table{faultsTable(only)}
-		resources = []table{rolesTable(f.Run, only), hostsTable(only)}
+		stages, faults = []block.Table{stagesTable(only), startupTable(only)}, []block.Table{faultsTable(only)}
+		resources = []block.Table{rolesTable(f.Run, only), hostsTable(only)}
 	}
 	return page.Page{Title: s.Profile, Description: s.Description, Context: s.Context, Sections: []page.Section{
 		answerSection(f, settings, s),
@@ -47,7 +48,7 @@ func pageOf(f *result.Folder, settings []result.Setting, figures []plots.Figure)
 func answerSection(f *result.Folder, settings []result.Setting, s summary) page.Section {
 	section := page.Section{ID: "answer", Link: "Answer", Title: "Answer"}
 	for _, a := range s.Answers {
-		section.Cards = append(section.Cards, a.card())
+		section.Cards = append(section.Cards, answerCard(a))
 	}
 	section.Cards = append(section.Cards, trustCard(f, settings, s.Alerts))
 	if !isStudy(f.Run) {
@@ -56,10 +57,10 @@ func answerSection(f *result.Folder, settings []result.Setting, s summary) page.
 	return section
 }
 
-func (a answer) card() page.Card {
+func answerCard(a block.Answer) page.Card {
 	card := page.Card{
-		Tone:  [...]page.Tone{finding: page.Neutral, passed: page.Good, failed: page.Bad, inconclusive: page.Doubtful}[a.Outcome],
-		Badge: [...]string{finding: "Finding", passed: "Pass", failed: "Fail", inconclusive: "Inconclusive"}[a.Outcome],
+		Tone:  [...]page.Tone{block.Finding: page.Neutral, block.Passed: page.Good, block.Failed: page.Bad, block.Inconclusive: page.Doubtful}[a.Outcome],
+		Badge: [...]string{block.Finding: "Finding", block.Passed: "Pass", block.Failed: "Fail", block.Inconclusive: "Inconclusive"}[a.Outcome],
 		Topic: human.Clean(a.Topic), Headline: human.Clean(a.Headline), Tables: pageTables(a.Tables), Snippet: a.Snippet,
 	}
 	for _, note := range a.Notes {
@@ -68,10 +69,10 @@ func (a answer) card() page.Card {
 	return card
 }
 
-func pageTables(tables []table) (withRows []page.Table) {
+func pageTables(tables []block.Table) (withRows []block.Table) {
 	for _, t := range tables {
 		if len(t.Rows) > 0 {
-			withRows = append(withRows, page.Table(t))
+			withRows = append(withRows, t)
 		}
 	}
 	return withRows

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/result/resulttest"
@@ -92,8 +93,8 @@ func TestRunThatWasAskedNothingOpensWithItsFiguresAndTheirWorth(t *testing.T) {
 
 func TestEachOutcomeHasItsOwnWordAndShape(t *testing.T) {
 	var section page.Section
-	for _, o := range []outcome{finding, passed, failed, inconclusive} {
-		section.Cards = append(section.Cards, answer{Outcome: o}.card())
+	for _, o := range []block.Outcome{block.Finding, block.Passed, block.Failed, block.Inconclusive} {
+		section.Cards = append(section.Cards, answerCard(block.Answer{Outcome: o}))
 	}
 	text := shown(t, page.Page{Sections: []page.Section{section}})
 	for _, pattern := range []string{`<path d="([^"]+)"`, `</svg>(\w+)`} {

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -17,10 +18,10 @@ type qualityRow struct {
 	quality *result.Quality
 }
 
-type qualityColumn = column[qualityRow]
+type qualityColumn = block.Column[qualityRow]
 
 // qualityTables has a table for each scheduler and rate, in which each size ends with its highest percentage.
-func qualityTables(settings []result.Setting) (tables []table) {
+func qualityTables(settings []result.Setting) (tables []block.Table) {
 	for len(settings) > 0 {
 		var rows []qualityRow
 		for first := settings[0].Point; len(settings) > 0 && settings[0].Variant() == first.Variant() && settings[0].Rate == first.Rate; settings = settings[1:] {
@@ -28,7 +29,7 @@ func qualityTables(settings []result.Setting) (tables []table) {
 		}
 		if slices.ContainsFunc(rows, func(r qualityRow) bool { return r.quality != nil }) {
 			title := "Placement by " + human.Scheduler(rows[0].Point) + " at " + human.Rate(rows[0].Rate)
-			tables = append(tables, tabulate(title, qualityCaption(rows, len(tables) == 0), qualityColumns(rows), rows))
+			tables = append(tables, block.Tabulate(title, qualityCaption(rows, len(tables) == 0), qualityColumns(rows), rows))
 		}
 	}
 	return tables
@@ -68,7 +69,7 @@ func qualityColumns(rows []qualityRow) []qualityColumn {
 			value, known := valueOf(r)
 			return known && (value != 0 || !optional)
 		})
-		return figures(name, func(r qualityRow) string {
+		return block.Figures(name, func(r qualityRow) string {
 			switch value, known := valueOf(r); {
 			case !shown:
 				return ""
@@ -94,8 +95,8 @@ func qualityColumns(rows []qualityRow) []qualityColumn {
 	}
 	tenths := func(v float64) string { return human.Exact(math.Round(10*v) / 10) }
 	return []qualityColumn{
-		figures("nodes", func(r qualityRow) string { return human.Count(r.Nodes) }),
-		figures("to score", func(r qualityRow) string { return human.Percentage(r.Percentage) }),
+		block.Figures("nodes", func(r qualityRow) string { return human.Count(r.Nodes) }),
+		block.Figures("to score", func(r qualityRow) string { return human.Percentage(r.Percentage) }),
 		choice("lost", human.Figure, func(c *result.Choices) (float64, bool) { return c.ScoreLost, true }),
 		choice("of best", human.Ratio, func(c *result.Choices) (float64, bool) { return c.ScoreLostShare, true }),
 		choice("best node", human.Share, func(c *result.Choices) (float64, bool) { return c.BestNodeShare, true }),

@@ -4,10 +4,10 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
-	"github.com/podstorm/podstorm/internal/report/page"
+	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
@@ -18,64 +18,21 @@ type summary struct {
 	Profile, Description, Context string
 	// Alerts qualify the whole run.
 	Alerts  []string
-	Answers []answer
+	Answers []block.Answer
 	// speeds has a table per variant and rate, and one of conflicts if workers compete.
-	speeds []table
+	speeds []block.Table
 	// Results has those, and the tables of quality and bottlenecks.
-	Results []table
-	// Footnotes are numbered from 1.
-	Footnotes []string
+	Results   []block.Table
+	Footnotes block.Footnotes
 	// Details break down a run of one setting.
-	Details []table
-}
-
-// table is text in columns. Figures align right, words left.
-type table struct {
-	Title, Caption string
-	Columns        []heading
-	Rows           [][]string
-}
-
-type heading = page.Column
-
-// column says how to fill a column from rows of type T.
-type column[T any] struct {
-	heading
-	text func(T) string
-}
-
-func figures[T any](name string, text func(T) string) column[T] {
-	return column[T]{heading{Name: name}, text}
-}
-
-func words[T any](name string, text func(T) string) column[T] {
-	return column[T]{heading{Name: name, Words: true}, text}
-}
-
-// tabulate leaves out the columns that are empty in every row.
-func tabulate[T any](title, caption string, columns []column[T], rows []T) table {
-	t := table{Title: title, Caption: caption, Rows: make([][]string, len(rows))}
-	for _, c := range columns {
-		texts := make([]string, len(rows))
-		for i, row := range rows {
-			texts[i] = human.Clean(c.text(row))
-		}
-		if strings.Join(texts, "") == "" {
-			continue
-		}
-		t.Columns = append(t.Columns, c.heading)
-		for i, text := range texts {
-			t.Rows[i] = append(t.Rows[i], text)
-		}
-	}
-	return t
+	Details []block.Table
 }
 
 func summarize(f *result.Folder, settings []result.Setting) summary {
 	s := summary{
 		Profile: human.Clean(f.Run.Profile), Description: human.Clean(f.Run.Description),
 		Context: fmt.Sprintf("%s · seed %d · %s", f.Run.Started.UTC().Format(minuteInUTC), f.Run.Seed, human.Machine(f.Run.Machine)),
-		Alerts:  alerts(f), Answers: answersOf(f, settings),
+		Alerts:  alerts(f), Answers: reply.To(f, settings),
 	}
 	if server := f.Run.APIServer; server != nil {
 		s.Context += " · on " + human.Clean(server.String())
@@ -87,10 +44,10 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 		s.Context += " · events on"
 	}
 	if f.Run.Capacity != nil {
-		s.speeds = trialTables(settings, s.cite)
+		s.speeds = trialTables(settings, s.Footnotes.Cite)
 	} else {
 		for _, group := range tableGroups(settings) {
-			s.speeds = append(s.speeds, resultsTable(group, s.cite))
+			s.speeds = append(s.speeds, resultsTable(group, s.Footnotes.Cite))
 		}
 	}
 	if t := conflictsTable(settings); len(t.Rows) > 0 {
@@ -105,15 +62,6 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 
 // isStudy says that the run chose its cells to answer a question, so that they matter less than the answer.
 func isStudy(run result.Run) bool { return run.Comparison != nil || run.Capacity != nil }
-
-// cite returns the number of a footnote, which rows with the same words share.
-func (s *summary) cite(footnote string) int {
-	footnote = human.Clean(footnote)
-	if !slices.Contains(s.Footnotes, footnote) {
-		s.Footnotes = append(s.Footnotes, footnote)
-	}
-	return slices.Index(s.Footnotes, footnote) + 1
-}
 
 func alerts(f *result.Folder) []string {
 	var alerts []string

@@ -2,7 +2,6 @@ package report
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ func commands(f *result.Folder) []page.Item {
 	if len(typed) == 0 {
 		return nil
 	}
-	original := page.Item{Label: "The run was started as:", Text: commandLine(typed)}
+	original := page.Item{Label: "The run was started as:", Text: human.CommandLine(typed)}
 	_, path, err := f.Profile()
 	sides := sidesOf(f).flags()
 	if err != nil || len(typed) < 3 || f.Run.Comparison != nil && sides == nil {
@@ -30,7 +29,7 @@ func commands(f *result.Folder) []page.Item {
 	if slices.ContainsFunc(again, namesService) {
 		label += " Servers and credentials are not saved: give their files' paths as seen from there."
 	}
-	return []page.Item{{Label: label, Text: commandLine(again)}, original}
+	return []page.Item{{Label: label, Text: human.CommandLine(again)}, original}
 }
 
 // onSavedProfile rewrites a recorded command, which is a program, a subcommand, a profile and then flags.
@@ -52,19 +51,6 @@ func onSavedProfile(typed []string, profile string) []string {
 
 func namesService(argument string) bool {
 	return argument == "--kubeconfig" || strings.HasPrefix(argument, "--etcd") || strings.HasPrefix(argument, "--nats")
-}
-
-var plainArgument = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// commandLine quotes arguments so that the line can be pasted into a shell.
-func commandLine(arguments []string) string {
-	quoted := make([]string, len(arguments))
-	for i, argument := range arguments {
-		if quoted[i] = argument; !plainArgument.MatchString(argument) {
-			quoted[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
-		}
-	}
-	return human.Clean(strings.Join(quoted, " "))
 }
 
 func facts(run result.Run) []page.Item {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -17,7 +18,7 @@ import (
 // absent stands for a figure that was not measured.
 const absent = "–"
 
-type settingColumn = column[result.Setting]
+type settingColumn = block.Column[result.Setting]
 
 // tableGroups splits settings into those that share a variant and a rate.
 func tableGroups(settings []result.Setting) [][]result.Setting {
@@ -37,42 +38,42 @@ func runsOf(settings []result.Setting, alike func(a, b result.Setting) bool) (ru
 }
 
 // trialTables has one table for each variant of a capacity search, which tries too many rates for a table each.
-func trialTables(settings []result.Setting, cite func(footnote string) int) (tables []table) {
-	columns := slices.Concat(placeColumns(), []settingColumn{figures("offered", func(s result.Setting) string { return s.Rate.String() })},
+func trialTables(settings []result.Setting, cite func(footnote string) int) (tables []block.Table) {
+	columns := slices.Concat(placeColumns(), []settingColumn{block.Figures("offered", func(s result.Setting) string { return s.Rate.String() })},
 		latencyColumns(), []settingColumn{notesColumn(cite)})
 	for _, group := range runsOf(settings, func(a, b result.Setting) bool { return a.Variant() == b.Variant() }) {
 		slices.SortStableFunc(group, func(a, b result.Setting) int { return cmp.Or(a.Nodes-b.Nodes, a.Percentage-b.Percentage) })
-		tables = append(tables, tabulate(human.Scheduler(group[0].Point)+" at each rate tried", "", columns, group))
+		tables = append(tables, block.Tabulate(human.Scheduler(group[0].Point)+" at each rate tried", "", columns, group))
 	}
 	return tables
 }
 
 func notesColumn(cite func(footnote string) int) settingColumn {
-	return words("notes", func(s result.Setting) string { return notesOn(s, cite) })
+	return block.Words("notes", func(s result.Setting) string { return notesOn(s, cite) })
 }
 
 // resultsTable has a row for each of settings, which share a scheduler and a rate.
-func resultsTable(settings []result.Setting, cite func(footnote string) int) table {
+func resultsTable(settings []result.Setting, cite func(footnote string) int) block.Table {
 	first := settings[0]
 	title, measures := human.Scheduler(first.Point)+" at "+human.Rate(first.Rate), latencyColumns()
 	if first.Rate == sweep.Max {
 		title, measures = title+": throughput only", throughputColumns()
 	}
-	return tabulate(title, "", slices.Concat(placeColumns(), measures, []settingColumn{notesColumn(cite)}), settings)
+	return block.Tabulate(title, "", slices.Concat(placeColumns(), measures, []settingColumn{notesColumn(cite)}), settings)
 }
 
 func placeColumns() []settingColumn {
 	return []settingColumn{
-		figures("nodes", func(s result.Setting) string { return human.Count(s.Nodes) }),
-		figures("to score", func(s result.Setting) string { return human.Percentage(s.Percentage) }),
-		figures("sought", func(s result.Setting) string { return human.Count(s.NodesSought) }),
-		figures("examined", func(s result.Setting) string {
+		block.Figures("nodes", func(s result.Setting) string { return human.Count(s.Nodes) }),
+		block.Figures("to score", func(s result.Setting) string { return human.Percentage(s.Percentage) }),
+		block.Figures("sought", func(s result.Setting) string { return human.Count(s.NodesSought) }),
+		block.Figures("examined", func(s result.Setting) string {
 			if s.NodesExamined == nil {
 				return absent
 			}
 			return human.Exact(math.Round(*s.NodesExamined))
 		}),
-		figures("cycle", func(s result.Setting) string {
+		block.Figures("cycle", func(s result.Setting) string {
 			if mean, known := s.CycleMs(); known {
 				return human.Latency(mean)
 			}
@@ -81,7 +82,7 @@ func placeColumns() []settingColumn {
 			}
 			return absent
 		}),
-		figures("runs", func(s result.Setting) string {
+		block.Figures("runs", func(s result.Setting) string {
 			if len(s.Valid) < s.Planned {
 				return fmt.Sprintf("%d/%d", len(s.Valid), s.Planned)
 			}
@@ -93,7 +94,7 @@ func placeColumns() []settingColumn {
 func throughputColumns() []settingColumn {
 	return []settingColumn{
 		measured("pods bound", func(s result.Setting) string { return human.Count(s.Pods.Bound) }),
-		figures("nodes used", nodesUsed),
+		block.Figures("nodes used", nodesUsed),
 		podsPerSecond(),
 		spread("pods/s range", human.Figure, func(s result.Setting) result.Range { return s.PodsPerSecondRange }),
 		p99IfAny("bound to Running p99", func(s result.Setting) *result.Latency { return s.KubeletMs }),
@@ -112,7 +113,7 @@ func latencyColumns() []settingColumn {
 }
 
 func p99IfAny(name string, pick func(result.Setting) *result.Latency) settingColumn {
-	return figures(name, func(s result.Setting) string {
+	return block.Figures(name, func(s result.Setting) string {
 		if l := pick(s); l != nil {
 			return human.Latency(l.P99)
 		}
@@ -148,7 +149,7 @@ func podsPerSecond() settingColumn {
 }
 
 func measured(name string, text func(result.Setting) string) settingColumn {
-	return figures(name, func(s result.Setting) string {
+	return block.Figures(name, func(s result.Setting) string {
 		if len(s.Valid) == 0 {
 			return absent
 		}
@@ -157,7 +158,7 @@ func measured(name string, text func(result.Setting) string) settingColumn {
 }
 
 func latency(name string, pick func(result.Latency) float64) settingColumn {
-	return figures(name, func(s result.Setting) string {
+	return block.Figures(name, func(s result.Setting) string {
 		if s.LatencyMs == nil {
 			return absent
 		}
@@ -166,7 +167,7 @@ func latency(name string, pick func(result.Latency) float64) settingColumn {
 }
 
 func spread(name string, format func(float64) string, pick func(result.Setting) result.Range) settingColumn {
-	return figures(name, func(s result.Setting) string {
+	return block.Figures(name, func(s result.Setting) string {
 		if r := pick(s); len(s.Valid) > 1 && r != (result.Range{}) {
 			return human.Span(format(r.Low), format(r.High))
 		}

@@ -1,6 +1,9 @@
 package page
 
-import "github.com/podstorm/podstorm/internal/plots"
+import (
+	"github.com/podstorm/podstorm/internal/plots"
+	"github.com/podstorm/podstorm/internal/report/block"
+)
 
 // folded holds what a section shows at once, and what opens on a click.
 type folded[T any] struct{ Open, Closed []T }
@@ -25,7 +28,7 @@ func foldFigures(figures []plots.Figure) (f folded[plots.Figure]) {
 }
 
 // foldTables shows tables until they would fill about two screens.
-func foldTables(tables []Table) (f folded[Table]) {
+func foldTables(tables []block.Table) (f folded[block.Table]) {
 	const mostRows, rowsForTitle = 40, 4
 	rows := 0
 	for _, t := range tables {

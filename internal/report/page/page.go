@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/podstorm/podstorm/internal/plots"
+	"github.com/podstorm/podstorm/internal/report/block"
 )
 
 var (
@@ -33,7 +34,7 @@ type Section struct {
 	Tiles     []Tile
 	Items     []Item
 	Figures   []plots.Figure
-	Tables    []Table
+	Tables    []block.Table
 	Footnotes []string
 	Commands  []Item
 	Facts     []Item
@@ -57,7 +58,7 @@ type Card struct {
 	Tone                   Tone
 	Badge, Topic, Headline string
 	Notes                  []string
-	Tables                 []Table
+	Tables                 []block.Table
 	Snippet                string
 }
 
@@ -66,19 +67,6 @@ type Tile struct{ Label, Value, Detail string }
 
 // Item is a text with the words that introduce it.
 type Item struct{ Label, Text string }
-
-// Table is text in columns.
-type Table struct {
-	Title, Caption string
-	Columns        []Column
-	Rows           [][]string
-}
-
-// Column holds figures, which align right, or words.
-type Column struct {
-	Name  string
-	Words bool
-}
 
 func (s Section) empty() bool {
 	return len(s.Cards)+len(s.Tiles)+len(s.Items)+len(s.Figures)+len(s.Tables)+len(s.Footnotes)+len(s.Commands)+len(s.Facts) == 0

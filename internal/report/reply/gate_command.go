@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"encoding/json"
@@ -13,12 +13,14 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
-func gateCommand() *cobra.Command {
+// GateCommand is "report gate".
+func GateCommand() *cobra.Command {
 	var format string
 	var required []string
 	command := &cobra.Command{
@@ -27,7 +29,7 @@ func gateCommand() *cobra.Command {
 		Long:  gateHelp(),
 		Example: `  report gate results/mine --require 'p99<50ms' --require 'unbound=0'
   report gate results/mine --require 'podsPerSecond>=1000 where nodes<=2000 and rate=max'`,
-		Args: oneFolder,
+		Args: OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, gate.Result) error{"table": writeGate, "json": writeGateJSON}[format]
 			if write == nil {
@@ -40,7 +42,7 @@ func gateCommand() *cobra.Command {
 			if err := write(cmd.OutOrStdout(), r); err != nil || r.Verdict == gate.Pass {
 				return err
 			}
-			return cli.WithCode(gateOutcomes[r.Verdict].exitCode(), errors.New(map[gate.Verdict]string{
+			return cli.WithCode(gateOutcomes[r.Verdict].ExitCode(), errors.New(map[gate.Verdict]string{
 				gate.Fail: "a threshold was missed", gate.Inconclusive: "the gate is inconclusive"}[r.Verdict]))
 		},
 	}
@@ -55,9 +57,9 @@ func gateHelp() string {
 		names = append(names, m.Name)
 	}
 	var help strings.Builder
-	paragraph(&help, "", "Check a result against its profile's thresholds and those of --require. Exit 0 if all are met, 3 if one is missed, and 4 if it cannot tell.")
+	block.Paragraph(&help, "", "Check a result against its profile's thresholds and those of --require. Exit 0 if all are met, 3 if one is missed, and 4 if it cannot tell.")
 	help.WriteString("\n")
-	paragraph(&help, "Figures: ", strings.Join(names, ", "))
+	block.Paragraph(&help, "Figures: ", strings.Join(names, ", "))
 	return help.String()
 }
 
@@ -66,7 +68,7 @@ func judgeFolder(dir string, required []string) (gate.Result, error) {
 	if err != nil {
 		return gate.Result{}, err
 	}
-	thresholds, err := thresholdsOf(f, required)
+	thresholds, err := Thresholds(f, required)
 	if err != nil {
 		return gate.Result{}, err
 	}
@@ -80,8 +82,8 @@ func judgeFolder(dir string, required []string) (gate.Result, error) {
 	return gate.Judge(f, settings, thresholds), nil
 }
 
-// thresholdsOf returns the profile's, then those required besides.
-func thresholdsOf(f *result.Folder, required []string) (thresholds []gate.Threshold, err error) {
+// Thresholds returns the profile's, then those required besides.
+func Thresholds(f *result.Folder, required []string) (thresholds []gate.Threshold, err error) {
 	parse := func(source string, texts []string) {
 		for _, text := range texts {
 			t, problem := gate.Parse(text)
@@ -98,7 +100,7 @@ func thresholdsOf(f *result.Folder, required []string) (thresholds []gate.Thresh
 
 func writeGate(w io.Writer, r gate.Result) error {
 	var out strings.Builder
-	writeAnswers(&out, gateAnswer(r))
+	block.WriteAnswers(&out, gateAnswer(r))
 	_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
 	return err
 }

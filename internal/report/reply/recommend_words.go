@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/answers/stats"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -92,30 +93,30 @@ func (t tuning) limitsNote() string {
 	return "Limits: " + human.Sentence(append(limits, p99, "no pod left unbound")...)
 }
 
-func (t tuning) evidence(a recommend.Advice) table {
+func (t tuning) evidence(a recommend.Advice) block.Table {
 	type option = *recommend.Option
-	columns := []column[option]{
-		words("setting", func(o option) string {
+	columns := []block.Column[option]{
+		block.Words("setting", func(o option) string {
 			names := []string{human.Percentage(o.Percentage)}
 			for _, p := range o.Alike {
 				names = append(names, human.Percentage(p))
 			}
 			return strings.Join(names, " = ")
 		}),
-		figures("sought", func(o option) string { return human.Count(o.NodesSought) }),
-		figures("pods/s", func(o option) string {
+		block.Figures("sought", func(o option) string { return human.Count(o.NodesSought) }),
+		block.Figures("pods/s", func(o option) string {
 			if o.PodsPerSecond == 0 {
 				return ""
 			}
 			return human.Figure(o.PodsPerSecond)
 		}),
-		figures("speed", func(o option) string {
+		block.Figures("speed", func(o option) string {
 			if o == a.Current {
 				return "current"
 			}
 			return speedupText(o.Speedup)
 		}),
-		figures("p99 at "+a.P99Rate.String()+"/s", func(o option) string {
+		block.Figures("p99 at "+a.P99Rate.String()+"/s", func(o option) string {
 			if o.P99Ms == nil {
 				return ""
 			}
@@ -123,7 +124,7 @@ func (t tuning) evidence(a recommend.Advice) table {
 		}),
 	}
 	for i, allowance := range t.limits.Quality {
-		columns = append(columns, figures(allowance.Metric.Name, func(o option) string {
+		columns = append(columns, block.Figures(allowance.Metric.Name, func(o option) string {
 			switch {
 			case len(o.Worse) == 0 || o.Worse[i] == nil:
 				return ""
@@ -133,12 +134,12 @@ func (t tuning) evidence(a recommend.Advice) table {
 			return worseText(*o.Worse[i])
 		}))
 	}
-	columns = append(columns, words("limits", func(o option) string { return string(o.Standing) }))
+	columns = append(columns, block.Words("limits", func(o option) string { return string(o.Standing) }))
 	caption := "Quality is the change from 100%: + is worse, or more."
 	if a.Repeats >= recommend.MinRepeats {
 		caption += fmt.Sprintf(" Intervals are 95%% over %d repeats, widened for choosing among %s.", a.Repeats, human.Plural(len(a.Options), "setting"))
 	}
-	return tabulate("Evidence", caption, columns, a.Options)
+	return block.Tabulate("Evidence", caption, columns, a.Options)
 }
 
 func speedupText(i *stats.Interval) string {

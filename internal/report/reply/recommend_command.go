@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"errors"
@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -23,14 +24,15 @@ type recommendFlags struct {
 	allowances                 []string
 }
 
-func recommendCommand() *cobra.Command {
+// RecommendCommand is "report recommend".
+func RecommendCommand() *cobra.Command {
 	var flags recommendFlags
 	command := &cobra.Command{
 		Use:   "recommend DIR",
 		Short: "Name a percentageOfNodesToScore for each cluster size: exit 0 with an answer, 3 if none meets the limits, 4 if it cannot tell",
 		Example: `  report recommend results/mine
   report recommend results/mine --p99 100ms --allow scoreLost=0.5% --allow nodesUsed=10% --current 30`,
-		Args: oneFolder,
+		Args: OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, tuning) error{"table": writeTuning, "json": writeTuningJSON}[flags.format]
 			if write == nil {
@@ -40,11 +42,11 @@ func recommendCommand() *cobra.Command {
 			if err != nil {
 				return cli.WithCode(cli.BadInput, err)
 			}
-			if err := write(cmd.OutOrStdout(), t); err != nil || t.outcome() == finding {
+			if err := write(cmd.OutOrStdout(), t); err != nil || t.outcome() == block.Finding {
 				return err
 			}
-			return cli.WithCode(t.outcome().exitCode(), errors.New(map[outcome]string{
-				failed: "in at least one case, no setting meets the limits", inconclusive: "the recommendation is inconclusive, at least in part"}[t.outcome()]))
+			return cli.WithCode(t.outcome().ExitCode(), errors.New(map[block.Outcome]string{
+				block.Failed: "in at least one case, no setting meets the limits", block.Inconclusive: "the recommendation is inconclusive, at least in part"}[t.outcome()]))
 		},
 	}
 	defaults, set := recommend.DefaultLimits(), command.Flags()
@@ -122,16 +124,16 @@ func (flags recommendFlags) currentPercentage() (*int, error) {
 
 func writeTuning(w io.Writer, t tuning) error {
 	var out strings.Builder
-	paragraph(&out, "", t.limitsNote()+" "+t.currentNote())
+	block.Paragraph(&out, "", t.limitsNote()+" "+t.currentNote())
 	for _, gap := range t.gaps() {
-		paragraph(&out, "! ", gap)
+		block.Paragraph(&out, "! ", gap)
 	}
 	for _, advice := range t.advice {
 		a, err := t.answer(advice)
 		if err != nil {
 			return err
 		}
-		writeAnswers(&out, a)
+		block.WriteAnswers(&out, a)
 		// Commands stay on one line, to be pasted.
 		for _, command := range t.commands(advice) {
 			out.WriteString("    " + command + "\n")

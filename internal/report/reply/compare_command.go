@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -51,16 +52,17 @@ func (c *ComparisonFlags) Conclude(w io.Writer, r compare.Result) error {
 		}
 		out.WriteString(string(text) + "\n")
 	} else {
-		writeAnswers(&out, comparisonAnswer(r))
+		block.WriteAnswers(&out, comparisonAnswer(r))
 	}
 	if _, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n")); err != nil || r.Verdict == compare.Pass {
 		return err
 	}
-	return cli.WithCode(comparisonOutcomes[r.Verdict].exitCode(), errors.New(map[compare.Verdict]string{
+	return cli.WithCode(comparisonOutcomes[r.Verdict].ExitCode(), errors.New(map[compare.Verdict]string{
 		compare.Regression: "the new side is worse", compare.Inconclusive: "the comparison is inconclusive"}[r.Verdict]))
 }
 
-func compareCommand() *cobra.Command {
+// CompareCommand is "report compare".
+func CompareCommand() *cobra.Command {
 	var flags ComparisonFlags
 	command := &cobra.Command{
 		Use:   "compare BASE NEW",

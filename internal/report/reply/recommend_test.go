@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"bytes"
@@ -55,7 +55,7 @@ func tunedFolder(t *testing.T, scheduler string, edit func(*resulttest.Sample)) 
 
 func runRecommend(args ...string) (string, cli.Code) {
 	var out bytes.Buffer
-	command := recommendCommand()
+	command := RecommendCommand()
 	command.SetOut(&out)
 	command.SetErr(io.Discard)
 	code := cli.Execute(context.Background(), command, args)

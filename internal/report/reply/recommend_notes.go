@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"fmt"
@@ -133,7 +133,7 @@ func (t tuning) commands(a recommend.Advice) (commands []string) {
 		if lacksSettings && !slices.Contains(flags, "--percentage") {
 			flags = append(flags, percentageFlag(a)...)
 		}
-		return human.Clean(commandLine(append([]string{"loadgen", "run", filepath.Join(t.folder.Dir, "profile.yaml"), "--nodes", strconv.Itoa(a.Nodes)}, flags...)))
+		return human.Clean(human.CommandLine(append([]string{"loadgen", "run", filepath.Join(t.folder.Dir, "profile.yaml"), "--nodes", strconv.Itoa(a.Nodes)}, flags...)))
 	}
 	if _, flags := t.next(a); flags != nil {
 		commands = append(commands, run(flags...))

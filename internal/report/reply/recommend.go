@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -48,7 +49,7 @@ func withUnfinished(f *result.Folder, settings []result.Setting) []result.Settin
 }
 
 // recommendAnswers is the short form, under the default limits.
-func recommendAnswers(f *result.Folder, settings []result.Setting) []answer {
+func recommendAnswers(f *result.Folder, settings []result.Setting) []block.Answer {
 	if f.Run.Comparison != nil || f.Run.Capacity != nil || !sweepsPercentage(settings) {
 		return nil
 	}
@@ -56,7 +57,7 @@ func recommendAnswers(f *result.Folder, settings []result.Setting) []answer {
 	if !slices.ContainsFunc(t.advice, func(a recommend.Advice) bool { return a.Verdict != recommend.CannotTell }) {
 		return nil // nobody asked
 	}
-	a := answer{Topic: "Tuning", Headline: t.overview(), Notes: []string{t.limitsNote() + " For the evidence, other limits and what to do next, use report recommend."}}
+	a := block.Answer{Topic: "Tuning", Headline: t.overview(), Notes: []string{t.limitsNote() + " For the evidence, other limits and what to do next, use report recommend."}}
 	if slices.ContainsFunc(t.advice, func(a recommend.Advice) bool { return !t.isKubeScheduler(a) }) {
 		a.Notes = append(a.Notes, "Speed holds only for the scheduler that was measured: these timings are no advice about kube-scheduler unless they are its own.")
 	}
@@ -64,13 +65,13 @@ func recommendAnswers(f *result.Folder, settings []result.Setting) []answer {
 		a.Notes = append(a.Notes, "profile.yaml cannot be read, so the current setting is taken to be the default.")
 	}
 	if len(t.advice) > 1 {
-		a.Tables = []table{tabulate("percentageOfNodesToScore", "", []column[recommend.Advice]{
-			words("scheduler", func(a recommend.Advice) string { return human.Scheduler(a.Point) }),
-			figures("nodes", func(a recommend.Advice) string { return human.Count(a.Nodes) }),
-			words("answer", adviceInBrief),
+		a.Tables = []block.Table{block.Tabulate("percentageOfNodesToScore", "", []block.Column[recommend.Advice]{
+			block.Words("scheduler", func(a recommend.Advice) string { return human.Scheduler(a.Point) }),
+			block.Figures("nodes", func(a recommend.Advice) string { return human.Count(a.Nodes) }),
+			block.Words("answer", adviceInBrief),
 		}, t.advice)}
 	}
-	return []answer{a}
+	return []block.Answer{a}
 }
 
 // sweepsPercentage is false where only the configurations differ in it.
@@ -119,13 +120,13 @@ func (t tuning) snippet(a recommend.Advice) (string, error) {
 	return t.configs.Snippet(a.Config, a.Choice.Percentage)
 }
 
-func (t tuning) answer(a recommend.Advice) (answer, error) {
+func (t tuning) answer(a recommend.Advice) (block.Answer, error) {
 	snippet, err := t.snippet(a)
-	return answer{Topic: "Tuning", Outcome: adviceOutcomes[a.Verdict], Headline: t.headline(a),
-		Tables: []table{t.evidence(a)}, Notes: t.notes(a), Snippet: snippet}, err
+	return block.Answer{Topic: "Tuning", Outcome: adviceOutcomes[a.Verdict], Headline: t.headline(a),
+		Tables: []block.Table{t.evidence(a)}, Notes: t.notes(a), Snippet: snippet}, err
 }
 
-var adviceOutcomes = map[recommend.Verdict]outcome{recommend.NoneMeets: failed, recommend.CannotTell: inconclusive}
+var adviceOutcomes = map[recommend.Verdict]block.Outcome{recommend.NoneMeets: block.Failed, recommend.CannotTell: block.Inconclusive}
 
 // gaps names what keeps the run from being whole.
 func (t tuning) gaps() (gaps []string) {
@@ -143,15 +144,15 @@ func (t tuning) gaps() (gaps []string) {
 }
 
 // outcome is the worst of the answers. A run with gaps is never a yes.
-func (t tuning) outcome() outcome {
+func (t tuning) outcome() block.Outcome {
 	has := func(v recommend.Verdict) bool {
 		return slices.ContainsFunc(t.advice, func(a recommend.Advice) bool { return a.Verdict == v })
 	}
 	switch {
 	case has(recommend.NoneMeets):
-		return failed
+		return block.Failed
 	case has(recommend.CannotTell) || len(t.gaps()) > 0:
-		return inconclusive
+		return block.Inconclusive
 	}
-	return finding
+	return block.Finding
 }

@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"cmp"
@@ -8,48 +8,47 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/answers/stats"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
-var comparisonOutcomes = map[compare.Verdict]outcome{compare.Pass: passed, compare.Regression: failed, compare.Inconclusive: inconclusive}
+var comparisonOutcomes = map[compare.Verdict]block.Outcome{compare.Pass: block.Passed, compare.Regression: block.Failed, compare.Inconclusive: block.Inconclusive}
 
-func comparisonAnswers(f *result.Folder, _ []result.Setting) []answer {
+func comparisonAnswers(f *result.Folder, _ []result.Setting) []block.Answer {
 	if f.Run.Comparison == nil {
 		return nil
 	}
 	r, err := compare.Paired(f)
 	if err != nil {
-		return []answer{{Topic: "Comparison", Outcome: inconclusive, Headline: human.Sentence("run.json: " + err.Error())}}
+		return []block.Answer{{Topic: "Comparison", Outcome: block.Inconclusive, Headline: human.Sentence("run.json: " + err.Error())}}
 	}
-	return []answer{comparisonAnswer(r)}
+	return []block.Answer{comparisonAnswer(r)}
 }
 
-func comparisonAnswer(r compare.Result) answer {
+func comparisonAnswer(r compare.Result) block.Answer {
 	rank := []compare.Verdict{compare.Regression, compare.Inconclusive, compare.Pass}
 	checks := slices.SortedStableFunc(slices.Values(r.Checks), func(a, b compare.Check) int {
 		return cmp.Compare(slices.Index(rank, a.Verdict), slices.Index(rank, b.Verdict))
 	})
-	a := answer{Topic: "Comparison", Outcome: comparisonOutcomes[r.Verdict], Headline: comparisonHeadline(r, checks[0])}
-	var reasons summary
-	a.Tables = []table{tabulate("New against base", "", []column[compare.Check]{
-		words("verdict", func(c compare.Check) string {
+	a := block.Answer{Topic: "Comparison", Outcome: comparisonOutcomes[r.Verdict], Headline: comparisonHeadline(r, checks[0])}
+	var reasons block.Footnotes
+	a.Tables = []block.Table{block.Tabulate("New against base", "", []block.Column[compare.Check]{
+		block.Words("verdict", func(c compare.Check) string {
 			if c.Verdict != compare.Inconclusive {
 				return string(c.Verdict)
 			}
-			return fmt.Sprintf("undecided [%d]", reasons.cite(undecidedBecause(r, c)))
+			return fmt.Sprintf("undecided [%d]", reasons.Cite(undecidedBecause(r, c)))
 		}),
-		words("figure", func(c compare.Check) string { return c.Figure }),
-		figures("base", func(c compare.Check) string { return typicalValue(c, c.BaseValues) }),
-		figures("new", func(c compare.Check) string { return typicalValue(c, c.NewValues) }),
-		figures("change", func(c compare.Check) string { return signedChange(c.Change) }),
-		figures("interval", changeInterval),
-		figures(repeatNoun(r)+"s", func(c compare.Check) string { return human.Count(min(len(c.BaseValues), len(c.NewValues))) }),
-		words("setting", func(c compare.Check) string { return c.Label() }),
+		block.Words("figure", func(c compare.Check) string { return c.Figure }),
+		block.Figures("base", func(c compare.Check) string { return typicalValue(c, c.BaseValues) }),
+		block.Figures("new", func(c compare.Check) string { return typicalValue(c, c.NewValues) }),
+		block.Figures("change", func(c compare.Check) string { return signedChange(c.Change) }),
+		block.Figures("interval", changeInterval),
+		block.Figures(repeatNoun(r)+"s", func(c compare.Check) string { return human.Count(min(len(c.BaseValues), len(c.NewValues))) }),
+		block.Words("setting", func(c compare.Check) string { return c.Label() }),
 	}, checks)}
-	for i, reason := range reasons.Footnotes {
-		a.Notes = append(a.Notes, fmt.Sprintf("[%d] %s", i+1, human.Sentence(reason)))
-	}
+	a.Notes = append(a.Notes, reasons.Notes()...)
 	a.Notes = append(a.Notes, comparisonNotes(r)...)
 	return a
 }

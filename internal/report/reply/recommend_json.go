@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/answers/metric"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -16,42 +17,40 @@ import (
 const mostFaultsNamed = 5
 
 var (
-	gateOutcomes = map[gate.Verdict]outcome{gate.Pass: passed, gate.Fail: failed, gate.Inconclusive: inconclusive}
+	gateOutcomes = map[gate.Verdict]block.Outcome{gate.Pass: block.Passed, gate.Fail: block.Failed, gate.Inconclusive: block.Inconclusive}
 	checkWords   = map[gate.Verdict]string{gate.Pass: "met", gate.Fail: "MISSED", gate.Inconclusive: "undecided"}
 )
 
-func gateAnswers(f *result.Folder, settings []result.Setting) []answer {
-	thresholds, err := thresholdsOf(f, nil)
+func gateAnswers(f *result.Folder, settings []result.Setting) []block.Answer {
+	thresholds, err := Thresholds(f, nil)
 	switch {
 	case err != nil:
-		return []answer{{Topic: "Gate", Outcome: inconclusive, Headline: human.Sentence(err.Error())}}
+		return []block.Answer{{Topic: "Gate", Outcome: block.Inconclusive, Headline: human.Sentence(err.Error())}}
 	case len(thresholds) == 0:
 		return nil
 	}
-	return []answer{gateAnswer(gate.Judge(f, settings, thresholds))}
+	return []block.Answer{gateAnswer(gate.Judge(f, settings, thresholds))}
 }
 
-func gateAnswer(r gate.Result) answer {
-	a := answer{Topic: "Gate", Outcome: gateOutcomes[r.Verdict], Headline: gateHeadline(r)}
+func gateAnswer(r gate.Result) block.Answer {
+	a := block.Answer{Topic: "Gate", Outcome: gateOutcomes[r.Verdict], Headline: gateHeadline(r)}
 	rank := []gate.Verdict{gate.Fail, gate.Inconclusive, gate.Pass}
 	checks := slices.SortedStableFunc(slices.Values(r.Checks), func(a, b gate.Check) int {
 		return cmp.Compare(slices.Index(rank, a.Verdict), slices.Index(rank, b.Verdict))
 	})
-	var reasons summary
-	a.Tables = []table{tabulate("Thresholds", "", []column[gate.Check]{
-		words("verdict", func(c gate.Check) string {
+	var reasons block.Footnotes
+	a.Tables = []block.Table{block.Tabulate("Thresholds", "", []block.Column[gate.Check]{
+		block.Words("verdict", func(c gate.Check) string {
 			if c.Why == "" {
 				return checkWords[c.Verdict]
 			}
-			return fmt.Sprintf("%s [%d]", checkWords[c.Verdict], reasons.cite(c.Why))
+			return fmt.Sprintf("%s [%d]", checkWords[c.Verdict], reasons.Cite(c.Why))
 		}),
-		words("threshold", func(c gate.Check) string { return c.Threshold.String() }),
-		figures("measured", checkValue),
-		words("setting", checkSetting),
+		block.Words("threshold", func(c gate.Check) string { return c.Threshold.String() }),
+		block.Figures("measured", checkValue),
+		block.Words("setting", checkSetting),
 	}, checks)}
-	for i, reason := range reasons.Footnotes {
-		a.Notes = append(a.Notes, fmt.Sprintf("[%d] %s", i+1, human.Sentence(reason)))
-	}
+	a.Notes = append(a.Notes, reasons.Notes()...)
 	for _, t := range r.Skipped {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s was not checked at rate max, where latency measures only the backlog.", t))
 	}

@@ -1,4 +1,4 @@
-package report
+package reply
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/capacity"
+	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -15,7 +16,7 @@ import (
 // WriteCapacity writes the answer of a run that has a Capacity, without its cells.
 func WriteCapacity(w io.Writer, f *result.Folder) error {
 	var out strings.Builder
-	writeAnswers(&out, capacityAnswers(f, nil)...)
+	block.WriteAnswers(&out, capacityAnswers(f, nil)...)
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -37,19 +38,19 @@ func WriteCapacityJSON(w io.Writer, f *result.Folder) error {
 	}{a.Verdict(), f.Dir, f.Run.Capacity, a})
 }
 
-var capacityOutcomes = map[capacity.Verdict]outcome{capacity.None: failed, capacity.Undecided: inconclusive}
+var capacityOutcomes = map[capacity.Verdict]block.Outcome{capacity.None: block.Failed, capacity.Undecided: block.Inconclusive}
 
-func capacityAnswers(f *result.Folder, _ []result.Setting) []answer {
+func capacityAnswers(f *result.Folder, _ []result.Setting) []block.Answer {
 	if f.Run.Capacity == nil {
 		return nil
 	}
 	a, err := capacity.Of(f.Run, f.Cells)
 	if err != nil {
-		return []answer{{Topic: "Capacity", Outcome: inconclusive, Headline: human.Sentence(err.Error())}}
+		return []block.Answer{{Topic: "Capacity", Outcome: block.Inconclusive, Headline: human.Sentence(err.Error())}}
 	}
-	return []answer{{
+	return []block.Answer{{
 		Topic: "Capacity", Outcome: capacityOutcomes[a.Verdict()], Headline: capacityHeadline(a),
-		Tables: []table{capacityTable(a)}, Notes: capacityNotes(f.Run, a),
+		Tables: []block.Table{capacityTable(a)}, Notes: capacityNotes(f.Run, a),
 	}}
 }
 
@@ -102,19 +103,19 @@ func capacityRange(s capacity.Setting) string {
 	return "undecided"
 }
 
-func capacityTable(a capacity.Answer) table {
+func capacityTable(a capacity.Answer) block.Table {
 	title := "Sustained arrival rate that holds " + a.Objective.String()
 	if a.UpperBound {
 		title += " (on fakeapi: an upper bound for a real control plane)"
 	}
 	caption := fmt.Sprintf("The capacity is the rate at which half of all trials hold. At least %s of searches give bounds that enclose it; plan with the lower one.", human.Share(a.Confidence))
-	return tabulate(title, caption, []column[capacity.Setting]{
-		words("scheduler", func(s capacity.Setting) string { return human.Scheduler(s.Point) }),
-		figures("nodes", func(s capacity.Setting) string { return human.Count(s.Point.Nodes) }),
-		figures("percentage", func(s capacity.Setting) string { return human.Percentage(s.Point.Percentage) }),
-		figures("pods/s", capacityRange),
-		figures("trials", func(s capacity.Setting) string { return human.Count(len(s.Trials)) }),
-		words("limited by", func(s capacity.Setting) string { return s.Limit.Label() }),
+	return block.Tabulate(title, caption, []block.Column[capacity.Setting]{
+		block.Words("scheduler", func(s capacity.Setting) string { return human.Scheduler(s.Point) }),
+		block.Figures("nodes", func(s capacity.Setting) string { return human.Count(s.Point.Nodes) }),
+		block.Figures("percentage", func(s capacity.Setting) string { return human.Percentage(s.Point.Percentage) }),
+		block.Figures("pods/s", capacityRange),
+		block.Figures("trials", func(s capacity.Setting) string { return human.Count(len(s.Trials)) }),
+		block.Words("limited by", func(s capacity.Setting) string { return s.Limit.Label() }),
 	}, a.Settings)
 }
 

@@ -95,6 +95,7 @@ func loadForCapacity(nameOrPath string, readOverrides func() (profile.Overrides,
 	if err := errors.Join(flagErr, err); err != nil {
 		return nil, nil, err
 	}
+	p.Load.Warmup = residents(p)
 	study, err := capacity.NewStudy(p, r)
 	if err != nil {
 		return nil, nil, err

@@ -37,10 +37,14 @@ func TestHeatMapPutsEachFigureAtItsSizeAndPercentage(t *testing.T) {
 
 func TestStagesOfAnotherSchedulerAreItsOwnReport(t *testing.T) {
 	run := resulttest.Sweep{Schedulers: []string{sweep.KubeScheduler}, Rates: []sweep.Rate{100}, Repeats: 2}.Run()
-	words := proofOf(named(t, slidesOf(t, run, func(s *resulttest.Sample) {
+	stages := named(t, slidesOf(t, run, func(s *resulttest.Sample) {
 		s.Reported = &result.Reported{CycleMs: 1 + 2*float64(s.Repeat), BindMs: 5}
-	}), "stages")).words()
-	if !strings.Contains(words, "7.00 ms 2.00 ms 5.00 ms") || !strings.Contains(words, "the sum is not the latency") || strings.Contains(words, "queue") {
+	}), "stages")
+	if !strings.Contains(stages.title, "without the wait in the queue") {
+		t.Errorf("the title is %q", stages.title)
+	}
+	words := proofOf(stages).words()
+	if !strings.Contains(words, "7.00 ms 2.00 ms 5.00 ms") || !strings.Contains(words, "the sum is not the latency") || strings.Contains(words, "transport") {
 		t.Errorf("the slide says: %s", words)
 	}
 }

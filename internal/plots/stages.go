@@ -68,6 +68,9 @@ func stagesSlide(v view) (slide, bool) {
 		}
 	}
 	s := slide{name: v.fileName("stages"), title: "Where a pod's time goes", subtitle: v.subtitle(), legend: legend{heading: "Stage, in order"}, chart: bars.draw}
+	if bars.has(func(b stageBar) bool { return b.reported }) {
+		s.title = "Cycle and bind only, without the wait in the queue"
+	}
 	for i, name := range stageOrder {
 		if bars.has(func(b stageBar) bool { return b.means[i] > 0 }) {
 			s.legend.series = append(s.legend.series, entry{string(name), func(c draw.Canvas, at vg.Point) {
@@ -92,7 +95,7 @@ func (bars stageBars) notes() []string {
 			notes = append(notes, text)
 		}
 	}
-	note(func(b stageBar) bool { return b.reported }, "Cycle and bind are the scheduler's own means, failed attempts included. It reports no other stage, so the sum is not the latency.")
+	note(func(b stageBar) bool { return b.reported }, "Cycle and bind are the scheduler's own means, failed attempts included. Pods may wait far longer before them, so the sum is not the latency.")
 	note(func(b stageBar) bool { return b.partial }, "Some stages were not stamped on every pod, so the sum is not the latency.")
 	note(func(b stageBar) bool { return !b.reported && b.Rate == sweep.Max }, "At rate max this shows where the backlog waits, not the latency to expect.")
 	note(stageBar.overloaded, "* "+saturatedNote)

@@ -15,6 +15,8 @@ type choices struct {
 	preferences     preferences
 	// These are left out: a preemptor takes its nominated node unscored, and an infeasible node has no score.
 	nominated, infeasible int
+	// left counts the pods that gave up their room since the first binding judged, and leftBetween those up to the last.
+	left, leftBetween int
 }
 
 func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cluster.NodeID) error {
@@ -27,7 +29,7 @@ func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cl
 		c.infeasible++
 		return nil
 	}
-	c.judged++
+	c.judged, c.leftBetween = c.judged+1, c.left
 	if top := slices.Max(totals); totals[i] == top {
 		c.best++
 	} else {
@@ -35,6 +37,12 @@ func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cl
 		c.lost, c.lostShare = c.lost+lost, c.lostShare+lost/float64(top)
 	}
 	return c.preferences.judge(pod, chosen, feasible)
+}
+
+func (c *choices) noteDeparture() {
+	if c.judged > 0 {
+		c.left++
+	}
 }
 
 func (c *choices) figures() *result.Choices {
@@ -48,9 +56,15 @@ func (c *choices) figures() *result.Choices {
 	}
 }
 
-func (c *choices) caveats() []string {
+func (c *choices) caveats(measured int) (caveats []string) {
 	if 10*c.infeasible > c.judged+c.infeasible {
-		return []string{"over a tenth of the sample is left out, for going to nodes that the replay finds infeasible"}
+		caveats = append(caveats, "over a tenth of the sample is left out, for going to nodes that the replay finds infeasible")
 	}
-	return nil
+	if c.judged == 0 && c.nominated > 0 {
+		caveats = append(caveats, "no score is judged, since the sampled pods took the nodes that preemption nominated")
+	}
+	if 100*c.leftBetween > measured {
+		caveats = append(caveats, "pods left during the storm, so even 100% loses score to room freed after a decision, which blurs small differences")
+	}
+	return caveats
 }

@@ -68,7 +68,8 @@ func (j *Judge) Finish() (*result.Quality, error) {
 	}
 	var q result.Quality
 	j.try(func() error {
-		q.Choices, q.Caveats = j.replay.choices.figures(), slices.Concat(j.replay.scoring.caveats, j.replay.choices.caveats())
+		q.Choices, q.Caveats = j.replay.choices.figures(), slices.Concat(j.replay.scoring.caveats, j.replay.choices.caveats(j.replay.Slots-j.replay.Warmup))
+		q.Nominated = j.replay.choices.nominated
 		return j.replay.describeEnd(&q)
 	})
 	if j.err != nil {

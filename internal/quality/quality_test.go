@@ -50,7 +50,7 @@ func TestFiguresAgreeWithANaiveTwin(t *testing.T) {
 		want.ScoreLost, want.ScoreLostShare, want.BestNodeShare = want.ScoreLost/pods, want.ScoreLostShare/pods, want.BestNodeShare/pods
 		naive := &result.Quality{Choices: want}
 		w.describeEnd(naive, warmup)
-		if diff := cmp.Diff(naive, w.judged(t, Options{Warmup: warmup, Slots: slots}), cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+		if diff := cmp.Diff(naive, w.judged(t, Options{Warmup: warmup, Slots: slots}), cmpopts.EquateApprox(0, 1e-6), cmpopts.IgnoreFields(result.Quality{}, "Caveats")); diff != "" {
 			t.Fatalf("seed %d (-naive +judged):\n%s", seed, diff)
 		}
 	}
@@ -133,6 +133,32 @@ func TestBindingsWithoutAScoreAreLeftOut(t *testing.T) {
 	w.bind(stray, "gone")
 	if q := w.judged(t, Options{Slots: 4}); q.Choices.Pods != 1 || q.Choices.LeftOut != 2 || len(q.Caveats) != 1 {
 		t.Errorf("choices %+v, caveats %q", q.Choices, q.Caveats)
+	}
+}
+
+func TestASampleOfPreemptorsKeepsItsCount(t *testing.T) {
+	w, _ := storm(0, best)
+	preemptor := newPod("fast", 0)
+	w.write(journal.Created, podResource, preemptor)
+	preemptor.Status.NominatedNodeName = "n0"
+	w.write(journal.Updated, podResource, preemptor)
+	w.bind(preemptor, "n0")
+	if q := w.judged(t, Options{Slots: 1}); q.Choices != nil || q.Nominated != 1 || !strings.Contains(strings.Join(q.Caveats, ""), "nominated") {
+		t.Errorf("%+v", q)
+	}
+}
+
+func TestPodsThatLeaveDuringTheStormAreFlagged(t *testing.T) {
+	w, _ := storm(4, best)
+	w.write(journal.Deleted, podResource, w.bound[0])
+	if q := w.judged(t, Options{Slots: 5}); q.Caveats != nil {
+		t.Errorf("after the last binding: %q", q.Caveats)
+	}
+	late := newPod("fast", 4)
+	w.write(journal.Created, podResource, late)
+	w.bind(late, w.bound[0].Spec.NodeName)
+	if q := w.judged(t, Options{Slots: 5}); len(q.Caveats) != 1 || !strings.Contains(q.Caveats[0], "pods left") {
+		t.Errorf("between bindings: %q", q.Caveats)
 	}
 }
 

@@ -112,6 +112,7 @@ func (r *replay) applyToPod(change journal.Change) error {
 		if wasBound {
 			r.cluster.Remove(old.Pod)
 			delete(r.bound, change.Key)
+			r.choices.noteDeparture()
 		}
 		return nil
 	}

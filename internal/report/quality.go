@@ -22,6 +22,7 @@ type qualityColumn = block.Column[qualityRow]
 
 // qualityTables has a table for each scheduler and rate, in which each size ends with its highest percentage.
 func qualityTables(settings []result.Setting) (tables []block.Table) {
+	explained := false
 	for len(settings) > 0 {
 		var rows []qualityRow
 		for first := settings[0].Point; len(settings) > 0 && settings[0].Variant() == first.Variant() && settings[0].Rate == first.Rate; settings = settings[1:] {
@@ -29,7 +30,9 @@ func qualityTables(settings []result.Setting) (tables []block.Table) {
 		}
 		if slices.ContainsFunc(rows, func(r qualityRow) bool { return r.quality != nil }) {
 			title := "Placement by " + human.Scheduler(rows[0].Point) + " at " + human.Rate(rows[0].Rate)
-			tables = append(tables, block.Tabulate(title, qualityCaption(rows, len(tables) == 0), qualityColumns(rows), rows))
+			scored := slices.ContainsFunc(rows, func(r qualityRow) bool { return r.quality != nil && r.quality.Choices != nil })
+			tables = append(tables, block.Tabulate(title, qualityCaption(rows, scored && !explained), qualityColumns(rows), rows))
+			explained = explained || scored
 		}
 	}
 	return tables

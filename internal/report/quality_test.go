@@ -31,3 +31,13 @@ func TestQualityTableHasOnlyColumnsWithMeaning(t *testing.T) {
 		t.Errorf("table %+v", got)
 	}
 }
+
+func TestLostIsExplainedUnderTheFirstTableThatHasIt(t *testing.T) {
+	setting := func(scheduler string, choices *result.Choices) result.Setting {
+		return result.Setting{Point: sweep.Point{Scheduler: scheduler, Percentage: 100}, Valid: []result.Cell{{Quality: &result.Quality{Choices: choices}}}}
+	}
+	tables := qualityTables([]result.Setting{setting("a", nil), setting("b", &result.Choices{Pods: 1}), setting("c", &result.Choices{Pods: 1})})
+	if tables[0].Caption != "" || !strings.HasPrefix(tables[1].Caption, "Lost is") || tables[2].Caption != "" {
+		t.Errorf("%+v", tables)
+	}
+}

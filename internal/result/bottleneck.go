@@ -21,6 +21,8 @@ const (
 	// LimitBacklog is load.backlog, and LimitRoom the cluster's room for the pods.
 	LimitBacklog Limit = "backlog"
 	LimitRoom    Limit = "room"
+	// LimitPreemption is the wait of pods that fail once by design, until their victims are gone.
+	LimitPreemption Limit = "preemption"
 	// LimitNone is for a fixed rate that was kept up with.
 	LimitNone    Limit = "none"
 	LimitUnknown Limit = "unknown"
@@ -29,7 +31,7 @@ const (
 var limitLabels = map[Limit]string{
 	LimitGenerator: "generator", LimitBus: "bus", LimitAPI: "API", LimitEtcd: "etcd", LimitCycle: "scheduler cycle",
 	LimitClient: "client rate limit", LimitCPU: "machine's CPU", LimitBacklog: "load.backlog", LimitRoom: "cluster's room",
-	LimitNone: "nothing", LimitUnknown: "cannot tell",
+	LimitPreemption: "wait for preemption", LimitNone: "nothing", LimitUnknown: "cannot tell",
 }
 
 // Label is the limit in a word or three.

@@ -38,3 +38,17 @@ func TestTheRateIsSetElsewhereOnlyIfMostRepeatsAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestTheClientLimitIsOnRequests(t *testing.T) {
+	for _, c := range []struct {
+		name          string
+		requests      int64
+		seconds, want float64
+	}{{"one for each pod", 500, 9, 50}, {"uncounted", 0, 8, 50}, {"batches", 4, 9, 0}, {"beyond limit and burst", 0, 7, 0}} {
+		cell := Cell{ClientQPS: 50, ClientBurst: 100, Pods: Pods{Bound: 500}, Seconds: c.seconds,
+			Bottleneck: &Bottleneck{Figures: Strain{Server: &ServerStrain{Binds: Timed{Count: c.requests}}}}}
+		if got := cell.BindingLimit(); got != c.want {
+			t.Errorf("%s: %v, want %v", c.name, got, c.want)
+		}
+	}
+}

@@ -7,6 +7,8 @@ type Capacity struct {
 	// A trial offers pods for TrialSeconds, or until it has offered TrialPods if that takes longer.
 	TrialSeconds float64 `json:"trialSeconds"`
 	TrialPods    int     `json:"trialPods"`
+	// WarmupPods arrive first, and as many stay in the cluster throughout. It is 0 in a result that did not record it.
+	WarmupPods int `json:"warmupPods,omitempty"`
 	// The search keeps between these rates.
 	MinRate       float64 `json:"minRate"`
 	MaxRate       float64 `json:"maxRate"`

@@ -1,5 +1,7 @@
 package result
 
+import "github.com/podstorm/podstorm/internal/sweep"
+
 // Counters are totals of the work done while the measured pods were scheduled. One that is unknown is nil.
 type Counters struct {
 	// APIRequests counts the scheduler's requests, less watches and leases. A batch is one, so they fall as batches fill.
@@ -43,4 +45,28 @@ func (p Pods) PerBound(total *int64) (each float64, known bool) {
 		return 0, false
 	}
 	return float64(*total) / float64(p.Bound), true
+}
+
+// BindsInBatches says that the scheduler made fewer requests than bindings: by the
+// server's count, or because it bound more pods than its client may make requests.
+func (c Cell) BindsInBatches() bool {
+	if c.Scheduler == sweep.Schedworker {
+		return true
+	}
+	bound := float64(c.Pods.Bound)
+	if b := c.Bottleneck; b != nil && b.Figures.Server != nil && c.Scheduler != sweep.KubeScheduler {
+		// The last few requests may be counted after the cell's end.
+		if requests := float64(b.Figures.Server.Binds.Count); requests > 0 && requests < 0.9*bound {
+			return true
+		}
+	}
+	return c.ClientQPS > 0 && c.Seconds > 0 && bound > float64(c.ClientQPS)*c.Seconds+float64(c.ClientBurst)
+}
+
+// BindingLimit is the most pods a second that the client's limit sustains, or 0 for any number, since batches grow with the load.
+func (c Cell) BindingLimit() float64 {
+	if c.BindsInBatches() {
+		return 0
+	}
+	return max(0, float64(c.ClientQPS))
 }

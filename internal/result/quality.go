@@ -9,6 +9,8 @@ import (
 type Quality struct {
 	// Choices is nil if no binding could be judged.
 	Choices *Choices `json:"choices,omitempty"`
+	// Nominated counts the sampled pods that took the node which preemption had freed, and so were not scored.
+	Nominated int `json:"nominated,omitempty"`
 	// Caveats say where the scores are not the scheduler's own, such as for a plugin that the engine lacks.
 	Caveats []string `json:"caveats,omitempty"`
 
@@ -109,6 +111,7 @@ func (s Setting) Quality() *Quality {
 		q := cell.Quality
 		all.NodesUsed = nodes.add(q.NodesUsed)
 		all.pool(q.Choices)
+		all.Nominated += q.Nominated
 		for _, caveat := range q.Caveats {
 			findOrAppend(&all.Caveats, func(c string) bool { return c == caveat }, caveat)
 		}

@@ -92,6 +92,9 @@ func (f figures) explainQueue() verdict {
 		return because(result.LimitCycle, "cycles filled %s of the time", percent(cycles))
 	case used >= busy && f.Cycles == nil:
 		return because(result.LimitCycle, "the scheduler used %s of a core, %s of it in cycles that placed a pod", percent(used), percent(cycles/used))
+	case float64(min(failed, f.Preempted)) >= refusedShare*float64(f.Pods.Bound):
+		return because(result.LimitPreemption, "a preemptor fails, and is tried again once its victims are gone; %d attempts failed and %d pods were evicted, for %d bound",
+			failed, f.Preempted, f.Pods.Bound)
 	case float64(failed) >= refusedShare*float64(f.Pods.Bound):
 		return because(result.LimitRoom, "%d attempts found no node, for %d pods bound", failed, f.Pods.Bound)
 	}

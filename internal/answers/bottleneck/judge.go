@@ -77,7 +77,7 @@ func (f figures) judge() verdict {
 // mostlyDueTo names the cause of a wait that did not limit the rate, where the leg alone does not.
 func (f figures) mostlyDueTo(w wait) string {
 	switch v := f.explain(w); v.limit {
-	case result.LimitEtcd, result.LimitClient, result.LimitGenerator, result.LimitRoom:
+	case result.LimitEtcd, result.LimitClient, result.LimitGenerator, result.LimitRoom, result.LimitPreemption:
 		return ": " + v.evidence
 	default:
 		return ""

@@ -65,6 +65,9 @@ func TestJudge(t *testing.T) {
 		"a cycle on another host":         {func(f *figures) { acrossHosts(f, 1900, 0.9) }, result.LimitCycle, "90%"},
 		"etcd on another host":            {func(f *figures) { acrossHosts(f, 1, 0.01) }, result.LimitEtcd, ""},
 		"an existing server":              {func(f *figures) { f.Stages, f.Server, f.ExistingServer = nil, nil, true }, result.LimitAPI, "its etcd or the network"},
+		"preemptors wait for their victims": {func(f *figures) {
+			f.Stages, f.Retries, f.Preempted = stages(1, 5, 1900, 0.01, 5), 10_500, 30_000
+		}, result.LimitPreemption, "30000 pods were evicted"},
 		"a stranger on an existing server": {func(f *figures) {
 			f.Stages, f.Server, f.ExistingServer, f.Scheduler = nil, nil, true, "mine"
 		}, result.LimitUnknown, "does not tell"},

@@ -22,6 +22,8 @@ type Answer struct {
 type Setting struct {
 	// Point has rate max and repeat 0.
 	Point sweep.Point `json:"setting"`
+	// ResidentPods is how many of the workloads' pods the cluster held. It is 0 if Point has a fullness, or if it is unknown.
+	ResidentPods int `json:"residentPods,omitempty"`
 	Interval
 	// Trials are in the order that they ran.
 	Trials []Trial `json:"trials"`
@@ -65,7 +67,11 @@ func spanOf(question *result.Capacity) span { return span{question.MinRate, ques
 // search reads a setting's cells in the order of the plan, which the bets depend on.
 func search(run result.Run, objective metric.Requirement, point sweep.Point, cells []result.Cell) Setting {
 	s := Setting{Point: point, Trials: []Trial{}}
+	if point.Fullness == 0 {
+		s.ResidentPods = run.Capacity.WarmupPods
+	}
 	var spoilt string
+	var allowed float64
 	missing := false
 	for _, planned := range run.Planned {
 		if settingOf(planned) != point {
@@ -83,10 +89,12 @@ func search(run result.Run, objective metric.Requirement, point sweep.Point, cel
 		case !c.Valid && c.Violations > 0 && !c.ExpectsViolations():
 			spoilt = "the audit found violations in cell " + c.ID()
 		}
+		// A scheduler that binds in batches may show it only under the load of rate max.
+		allowed = max(allowed, clientLimit(c))
 		if c.Rate == sweep.Max {
-			s.guess = max(run.Capacity.MinRate, 0.8*min(c.PodsPerSecond, clientLimit(c)))
+			s.guess = max(run.Capacity.MinRate, 0.8*min(c.PodsPerSecond, allowed))
 		} else {
-			s.Trials = append(s.Trials, judge(c, objective, OnFakeAPI(run)))
+			s.Trials = append(s.Trials, judge(c, objective, allowed, OnFakeAPI(run)))
 		}
 	}
 	if s.Interval = spanOf(run.Capacity).conclude(s.Trials); spoilt != "" {

@@ -71,6 +71,7 @@ func NewStudy(p *profile.Profile, r Request) (*Study, error) {
 	}
 	load := &p.Load
 	load.Churn, load.Warmup = true, max(load.Warmup, leastWarmup)
+	question.WarmupPods = load.Warmup
 	load.Pods, load.MinPods, load.Duration.Duration = 0, question.TrialPods, r.Trial
 	if load.Drain.Duration == 0 {
 		load.Drain.Duration = max(2*r.Trial, 5*time.Second) + time.Duration(min(2*r.Objective.Limit, 3.6e6))*time.Millisecond
@@ -122,5 +123,6 @@ func (s *Study) Next(finished []result.Cell) []sweep.Point {
 }
 
 func (s *Study) affords(rate float64) bool {
-	return max(s.run.Capacity.TrialSeconds, float64(s.run.Capacity.TrialPods)/rate) < time.Until(s.deadline).Seconds()
+	q := s.run.Capacity
+	return float64(q.WarmupPods)/rate+max(q.TrialSeconds, float64(q.TrialPods)/rate) < time.Until(s.deadline).Seconds()
 }

@@ -2,13 +2,13 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/result"
-	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 // Outcome is what became of a trial.
@@ -47,7 +47,8 @@ func ParseObjective(text string) (metric.Requirement, error) {
 // OnFakeAPI says that no real control plane took part in the run.
 func OnFakeAPI(run result.Run) bool { return run.APIServer == nil || run.APIServer.Kind == "fakeapi" }
 
-func judge(c result.Cell, objective metric.Requirement, onFakeAPI bool) Trial {
+// judge takes the most pods a second that the client allows.
+func judge(c result.Cell, objective metric.Requirement, allowed float64, onFakeAPI bool) Trial {
 	t := Trial{Rate: float64(c.Rate), Outcome: Missed}
 	if c.Bottleneck != nil && c.Bottleneck.Limit != result.LimitNone {
 		t.Limit = c.Bottleneck.Limit
@@ -61,7 +62,7 @@ func judge(c result.Cell, objective metric.Requirement, onFakeAPI bool) Trial {
 	case spoilt >= 0:
 		t.Outcome, t.Why = Void, c.InvalidBecause[spoilt]
 		return t
-	case t.Rate > clientLimit(c):
+	case t.Rate > allowed:
 		// A short trial can live off the client's burst.
 		t.Limit, t.Why = result.LimitClient, "the rate is above the client's limit"
 	case !c.Valid || c.Saturated:
@@ -83,13 +84,7 @@ func judge(c result.Cell, objective metric.Requirement, onFakeAPI bool) Trial {
 	return t
 }
 
-// clientLimit is the most pods a second that a scheduler with one request for each binding is allowed.
-func clientLimit(c result.Cell) float64 {
-	if c.Scheduler == sweep.Schedworker || c.ClientQPS <= 0 {
-		return unbounded
-	}
-	return float64(c.ClientQPS) * float64(max(1, c.Workers))
-}
+func clientLimit(c result.Cell) float64 { return cmp.Or(c.BindingLimit(), unbounded) }
 
 func isHarness(limit result.Limit, onFakeAPI bool) bool {
 	switch limit {

@@ -39,8 +39,21 @@ func TestJudging(t *testing.T) {
 	} {
 		cell := goodCell(sweep.Point{Scheduler: sweep.KubeScheduler, Rate: 300})
 		c.change(&cell)
-		if fake, server := judge(cell, objective, true), judge(cell, objective, false); fake.Outcome != c.onFake || server.Outcome != c.onServer {
+		if fake, server := judge(cell, objective, clientLimit(cell), true), judge(cell, objective, clientLimit(cell), false); fake.Outcome != c.onFake || server.Outcome != c.onServer {
 			t.Errorf("%s: %+v on fakeapi, %+v on a server", name, fake, server)
+		}
+	}
+}
+
+func TestTheClientLimitDoesNotCapASchedulerThatBindsInBatches(t *testing.T) {
+	objective, _ := ParseObjective("p99<100ms")
+	for requests, want := range map[int64]Outcome{9: Held, 900: Missed} {
+		first, trial := goodCell(sweep.Point{Scheduler: "mine", Rate: sweep.Max}), goodCell(sweep.Point{Scheduler: "mine", Rate: 60})
+		first.ClientQPS, trial.ClientQPS = 50, 50
+		first.Bottleneck = &result.Bottleneck{Figures: result.Strain{Server: &result.ServerStrain{Binds: result.Timed{Count: requests}}}}
+		run := result.Run{Capacity: &result.Capacity{MinRate: 20, MaxRate: 1000}, Planned: []sweep.Point{first.Point, trial.Point}}
+		if got := search(run, objective, first.Point, []result.Cell{first, trial}).Trials[0]; got.Outcome != want {
+			t.Errorf("after %d requests for 900 pods: %+v", requests, got)
 		}
 	}
 }
@@ -71,7 +84,7 @@ func TestTheAnswerFollowsFromAStudysCells(t *testing.T) {
 		t.Fatalf("%+v, %v", a, err)
 	}
 	for _, s := range a.Settings {
-		if s.Low > truth(s.Point) || s.High < truth(s.Point) {
+		if s.Low > truth(s.Point) || s.High < truth(s.Point) || s.ResidentPods != leastWarmup {
 			t.Errorf("%d nodes: %+v", s.Point.Nodes, s.Interval)
 		}
 	}

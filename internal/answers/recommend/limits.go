@@ -2,6 +2,7 @@ package recommend
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ type Limits struct {
 // Allowance is how much worse than at 100% a figure of quality may be. One that is better neither way may differ by that much.
 type Allowance struct {
 	Metric metric.Metric
-	// Share is a difference for a figure that is itself a share, and otherwise a part of the figure at 100%.
+	// Share is a difference for a figure that is itself a share, and otherwise a part of the figure at 100%. It is infinite for none.
 	Share float64
 }
 
@@ -37,16 +38,23 @@ func DefaultLimits() Limits {
 
 // Allow adds an allowance, in place of any on the same figure.
 func (l *Limits) Allow(a Allowance) {
-	l.Quality = append(slices.DeleteFunc(l.Quality, func(b Allowance) bool { return b.Metric.Name == a.Metric.Name }), a)
+	l.Quality = slices.DeleteFunc(l.Quality, func(b Allowance) bool { return b.Metric.Name == a.Metric.Name })
+	if !math.IsInf(a.Share, 1) {
+		l.Quality = append(l.Quality, a)
+	}
 }
 
-// ParseAllowance reads FIGURE=N%.
+// ParseAllowance reads FIGURE=N% or FIGURE=none.
 func ParseAllowance(text string) (Allowance, error) {
 	name, amount, _ := strings.Cut(strings.Join(strings.Fields(text), ""), "=")
 	number, isShare := strings.CutSuffix(amount, "%")
 	percent, err := strconv.ParseFloat(number, 64)
-	if inRange := percent >= 0 && percent <= 1000; err != nil || !isShare || !inRange || strings.ContainsAny(name, "<>") {
-		return Allowance{}, fmt.Errorf("%q: write a figure and how much worse than at 100%% it may be, from 0%% to 1000%%, as in %s", text, DefaultLimits().Quality[0])
+	readable := err == nil && isShare && percent >= 0 && percent <= 1000
+	if amount == "none" {
+		percent, readable = math.Inf(1), true
+	}
+	if !readable || strings.ContainsAny(name, "<>") {
+		return Allowance{}, fmt.Errorf("%q: write a figure and how much worse than at 100%% it may be, from 0%% to 1000%% or none, as in %s", text, DefaultLimits().Quality[0])
 	}
 	m, err := metric.Lookup(name)
 	if err != nil || m.Kind != metric.Quality {

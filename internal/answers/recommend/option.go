@@ -31,7 +31,9 @@ type Option struct {
 	Why []string
 	// PodsPerSecond is the geometric mean at rate max, held to any client limit, or 0.
 	PodsPerSecond float64
-	// Speedup is the ratio of that to the current setting's.
+	// Unheld is that mean as it was measured, if the limit lowered it, or 0.
+	Unheld float64
+	// Speedup is the ratio of PodsPerSecond to the current setting's.
 	Speedup *stats.Interval
 	// P99Ms is over the merged repeats, and nil unless it can be trusted.
 	P99Ms *float64
@@ -40,7 +42,8 @@ type Option struct {
 
 	byRate map[sweep.Rate]result.Setting
 	// speed holds logarithms of pods a second.
-	speed stats.Sample
+	speed    stats.Sample
+	meetsP99 bool
 }
 
 func (o *Option) mark(standing Standing, format string, args ...any) {
@@ -55,8 +58,9 @@ func (o *Option) measureSpeed(qps float64) {
 	if len(rates) == 0 || slices.Min(rates) <= 0 {
 		return
 	}
-	for i := range rates {
-		if qps > 0 {
+	if qps > 0 && slices.Max(rates) > qps {
+		o.Unheld = math.Exp(stats.Of(stats.Logs(rates)).Mean)
+		for i := range rates {
 			// What a burst carried beyond the limit does not last.
 			rates[i] = min(rates[i], qps)
 		}
@@ -123,6 +127,8 @@ func (o *Option) judgeP99(limitMs float64, rate sweep.Rate, risk float64) bool {
 		o.mark(Misses, "p99 is over its limit")
 	case max(typical.High, merged.Value) >= limitMs:
 		o.mark(Unclear, "p99 may be over its limit")
+	default:
+		o.meetsP99 = true
 	}
 	return true
 }

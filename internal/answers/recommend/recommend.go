@@ -60,7 +60,7 @@ func Advise(settings []result.Setting, limits Limits, current func(config string
 	for _, key := range order {
 		a := Advice{Point: key, CurrentPercentage: current(key.Config)}
 		a.gather(groups[key])
-		a.decide(a.judge(limits))
+		a.decide(a.judge(limits), limits)
 		advice = append(advice, a)
 	}
 	return advice
@@ -69,16 +69,20 @@ func Advise(settings []result.Setting, limits Limits, current func(config string
 // gather makes one option of the settings that seek as many nodes, whose differences could only be noise.
 func (a *Advice) gather(settings []result.Setting) {
 	byPercentage, valid := map[int]map[sweep.Rate]result.Setting{}, map[int]int{}
+	var bindingLimits []float64
 	for _, s := range settings {
 		if byPercentage[s.Percentage] == nil {
 			byPercentage[s.Percentage] = map[sweep.Rate]result.Setting{}
 		}
 		byPercentage[s.Percentage][s.Rate] = s
 		valid[s.Percentage] += len(s.Valid)
-		// schedworker binds a batch with one request.
-		if len(s.Valid) > 0 && s.Scheduler != sweep.Schedworker {
-			a.ClientQPS = float64(s.Valid[0].ClientQPS)
+		for _, c := range s.Valid {
+			bindingLimits = append(bindingLimits, c.BindingLimit())
 		}
+	}
+	if len(bindingLimits) > 0 {
+		// One cell that the limit did not hold shows that it would not hold the others.
+		a.ClientQPS = slices.Min(bindingLimits)
 	}
 	bySought := map[int][]int{}
 	for _, percentage := range slices.Sorted(maps.Keys(byPercentage)) {
@@ -100,14 +104,19 @@ func (a *Advice) gather(settings []result.Setting) {
 	}
 }
 
+// Full is the option that searches all nodes, or nil.
+func (a *Advice) Full() *Option {
+	if last := a.Options[len(a.Options)-1]; last.NodesSought >= a.Nodes {
+		return last
+	}
+	return nil
+}
+
 func (a *Advice) risk() float64 { return risk / float64(len(a.Options)) }
 
 // judge gives each option its standing, and returns what the run lacks for an answer, if anything.
 func (a *Advice) judge(limits Limits) Doubt {
-	full := a.Options[len(a.Options)-1]
-	if full.NodesSought < a.Nodes {
-		full = nil
-	}
+	full := a.Full()
 	if limits.P99Ms > 0 {
 		a.P99Rate = cmp.Or(limits.Rate, a.highestRateKept())
 	}

@@ -116,6 +116,8 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 	p99 := func(ms float64) func(*Limits) { return func(l *Limits) { l.P99Ms, l.P99Required = ms, true } }
+	limited := func(c *result.Cell) { c.ClientQPS = 50 }
+	unscored := func(c *result.Cell) { c.Quality.Choices = nil }
 	for _, c := range []struct {
 		name    string
 		study   study
@@ -132,7 +134,22 @@ func TestVerdicts(t *testing.T) {
 		{"faster by leaving pods", study{truths: three, edit: at(2, unbind)}, nil, Keep, "", 0},
 		{"faster but swamped", study{truths: three, edit: at(2, swamp)}, nil, Keep, "", 0},
 		{"p99 out of reach", study{truths: three}, p99(10), NoneMeets, "", 0},
-		{"client limit", study{truths: three, edit: func(c *result.Cell) { c.ClientQPS = 50 }}, nil, RateLimited, "", 0},
+		{"client limit", study{truths: three, edit: limited}, nil, RateLimited, "", 0},
+		{"client limit without 100%", study{truths: three[:2], edit: limited}, nil, CannotTell, NoFullSearch, 0},
+		{"client limit, p99 met", study{truths: three, edit: limited}, p99(50), RateLimited, "", 0},
+		{"client limit, p99 missed", study{truths: three, edit: limited}, p99(1), NoneMeets, "", 0},
+		{"client limit, p99 met by another", study{truths: three, edit: limited}, p99(25), Change, "", 2},
+		{"client limit, p99 not measured", study{truths: alike(0, 0), edit: limited}, p99(50), CannotTell, NoP99, 0},
+		{"faster than the client limit allows", study{truths: three, edit: func(c *result.Cell) {
+			c.ClientQPS, c.ClientBurst, c.Seconds = 50, 100, 500/c.PodsPerSecond
+		}}, nil, Change, "", 2},
+		{"small cluster, p99 met", study{truths: three, nodes: 100}, p99(50), SmallCluster, "", 0},
+		{"small cluster, p99 missed", study{truths: three, nodes: 100}, p99(1), NoneMeets, "", 0},
+		{"small cluster, p99 of one repeat", study{truths: three, nodes: 100, repeats: 1}, p99(1), CannotTell, UnclearLimits, 0},
+		{"small cluster, p99 not measured", study{truths: alike(0, 0), nodes: 100}, p99(50), CannotTell, NoP99, 0},
+		{"no scores", study{truths: three, edit: unscored}, nil, CannotTell, NoQuality, 0},
+		{"no scores, and no limit on them", study{truths: three, edit: unscored},
+			func(l *Limits) { a, _ := ParseAllowance("scoreLost=none"); l.Allow(a) }, Change, "", 2},
 		{"client limit above 100%", study{truths: three, edit: func(c *result.Cell) { c.ClientQPS = 150 }}, nil, Keep, "", 0},
 		{"small cluster", study{truths: three, nodes: 100}, nil, SmallCluster, "", 0},
 		{"same nodes", study{truths: []truth{fast, {5, 100, 0, 20}}, nodes: 1000}, nil, CannotTell, SameNodes, 0},
@@ -173,7 +190,7 @@ func TestSettingsThatSeekAsManyNodesAreOne(t *testing.T) {
 }
 
 func TestBadAllowancesAreRefused(t *testing.T) {
-	for _, text := range []string{"", "scoreLost", "scoreLost=2", "scoreLost=-1%", "scoreLost=NaN%", "scoreLost<=2%", "p99=2%", "scorelost=2%"} {
+	for _, text := range []string{"", "scoreLost", "scoreLost=2", "scoreLost=-1%", "scoreLost=NaN%", "scoreLost<=2%", "p99=2%", "scorelost=2%", "scoreLost=Inf%", "p99=none"} {
 		if _, err := ParseAllowance(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}

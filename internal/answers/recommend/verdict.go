@@ -14,7 +14,7 @@ type Verdict string
 const (
 	Change Verdict = "change"
 	Keep   Verdict = "keep"
-	// RateLimited says that the client's limit holds every setting to one speed.
+	// RateLimited says that the client's limit holds every setting, 100% among them, to one speed.
 	RateLimited Verdict = "rate-limited"
 	// SmallCluster says that every percentage searches all nodes.
 	SmallCluster Verdict = "small-cluster"
@@ -42,7 +42,17 @@ const (
 // atLimit is the share of the client's limit from which a rate counts as held by it.
 const atLimit = 0.9
 
-func (a *Advice) decide(doubt Doubt) {
+// AllAtClientLimit says that every setting measured reached the client's limit. One that seeks more nodes may not.
+func (a *Advice) AllAtClientLimit() bool {
+	return a.ClientQPS > 0 && a.all(func(o *Option) bool { return o.PodsPerSecond >= atLimit*a.ClientQPS })
+}
+
+func (a *Advice) decide(doubt Doubt, limits Limits) {
+	small := engine.NodesSought(a.Nodes, 1) == a.Nodes
+	rateLimited := doubt != SameNodes && doubt != PodsUnbound && a.Full() != nil && a.AllAtClientLimit()
+	allMiss := a.all(func(o *Option) bool { return o.Standing == Misses })
+	// That the percentage is irrelevant to speed is no answer to one who asked for a p99.
+	p99Open := limits.P99Required && (a.Current == nil || !a.Current.meetsP99)
 	best := a.fastest(func(o *Option) bool { return o.Standing == Meets })
 	faster := a.fastest(func(o *Option) bool {
 		return o.Standing == Meets && o.Speedup != nil && o.Speedup.Low > 1 && o.Speedup.Estimate >= 1+LeastGain
@@ -51,14 +61,18 @@ func (a *Advice) decide(doubt Doubt) {
 		return o != a.Current && o.Standing != Misses && (o.Speedup == nil || o.Speedup.High > 1+Negligible)
 	}
 	switch {
-	case engine.NodesSought(a.Nodes, 1) == a.Nodes:
+	case allMiss && (small || rateLimited || doubt == ""):
+		a.Verdict = NoneMeets
+	case small && !p99Open:
 		a.Verdict = SmallCluster
-	case doubt != SameNodes && doubt != PodsUnbound && a.ClientQPS > 0 && a.all(func(o *Option) bool { return o.PodsPerSecond >= atLimit*a.ClientQPS }):
+	case small && a.Current.P99Ms == nil:
+		a.Verdict, a.Doubt = CannotTell, NoP99
+	case small:
+		a.Verdict, a.Doubt = CannotTell, UnclearLimits
+	case rateLimited && !p99Open:
 		a.Verdict = RateLimited
 	case doubt != "":
 		a.Verdict, a.Doubt = CannotTell, doubt
-	case a.all(func(o *Option) bool { return o.Standing == Misses }):
-		a.Verdict = NoneMeets
 	case a.Current.Standing == Misses && best != nil:
 		a.choose(Change, best)
 	case faster != nil:

@@ -83,7 +83,11 @@ func capacityHeadline(a capacity.Answer) string {
 }
 
 func capacitySetting(s capacity.Setting) string {
-	return fmt.Sprintf("%s at %s, scoring %s", human.Scheduler(s.Point), human.Plural(s.Point.Nodes, "node"), human.Percentage(s.Point.Percentage))
+	cluster := human.Plural(s.Point.Nodes, "node")
+	if s.ResidentPods > 0 {
+		cluster += " with " + human.Plural(s.ResidentPods, "resident pod")
+	}
+	return fmt.Sprintf("%s at %s, scoring %s", human.Scheduler(s.Point), cluster, human.Percentage(s.Point.Percentage))
 }
 
 func capacityRange(s capacity.Setting) string {
@@ -141,6 +145,13 @@ func capacityNotes(run result.Run, a capacity.Answer) (notes []string) {
 	q := run.Capacity
 	notes = append(notes, fmt.Sprintf("A trial offers pods for %s s, and at least %s, while as many leave. It holds if it meets the objective, binds every pod and its backlog does not grow.",
 		human.Exact(q.TrialSeconds), human.Plural(q.TrialPods, "pod")))
+	if slices.ContainsFunc(a.Settings, func(s capacity.Setting) bool { return s.Point.Fullness == 0 }) {
+		residents := "the pods of load.warmup"
+		if q.WarmupPods > 0 {
+			residents = human.Plural(q.WarmupPods, "resident pod")
+		}
+		notes = append(notes, "Without a fullness, the cluster holds only "+residents+" and any of cluster.placed. A fuller one may be slower: set --fullness or load.warmup.")
+	}
 	for _, warning := range run.Warnings {
 		notes = append(notes, "Warning: "+human.Sentence(warning))
 	}

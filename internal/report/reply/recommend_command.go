@@ -52,7 +52,7 @@ func RecommendCommand() *cobra.Command {
 	defaults, set := recommend.DefaultLimits(), command.Flags()
 	set.StringVar(&flags.p99, "p99", "", fmt.Sprintf("the `latency` that p99 must stay under, or none (default %gms, where the run has a fixed rate)", defaults.P99Ms))
 	set.StringVar(&flags.rate, "p99-rate", "", "the fixed `rate` at which p99 is judged (default the highest that some setting kept up with)")
-	set.StringArrayVar(&flags.allowances, "allow", nil, fmt.Sprintf("how much worse than at 100%% a figure of quality may be, as `FIGURE=N%%`; may be repeated (default %s)", defaults.Quality[0]))
+	set.StringArrayVar(&flags.allowances, "allow", nil, fmt.Sprintf("how much worse than at 100%% a figure of quality may be, as `FIGURE=N%%` or FIGURE=none; may be repeated (default %s)", defaults.Quality[0]))
 	set.StringVar(&flags.current, "current", "", "the `percentage` in use now (default the run's configuration's, or 0)")
 	set.StringVarP(&flags.format, "output", "o", "table", "table or json")
 	return command

@@ -45,6 +45,7 @@ type optionDocument struct {
 	Limits        recommend.Standing           `json:"limits"`
 	Why           []string                     `json:"why,omitempty"`
 	PodsPerSecond float64                      `json:"podsPerSecond,omitempty"`
+	Unheld        float64                      `json:"measuredPodsPerSecond,omitempty"`
 	Speedup       *estimateDocument            `json:"speedup,omitempty"`
 	P99Ms         *float64                     `json:"p99Ms,omitempty"`
 	Worse         map[string]*estimateDocument `json:"worseThanAt100,omitempty"`
@@ -89,7 +90,7 @@ func writeTuningJSON(w io.Writer, t tuning) error {
 			for i, interval := range o.Worse {
 				worse[t.limits.Quality[i].Metric.Name] = estimateOf(interval)
 			}
-			d.Options = append(d.Options, optionDocument{o.Percentage, o.Alike, o.NodesSought, o.Standing, o.Why, o.PodsPerSecond, estimateOf(o.Speedup), o.P99Ms, worse})
+			d.Options = append(d.Options, optionDocument{o.Percentage, o.Alike, o.NodesSought, o.Standing, o.Why, o.PodsPerSecond, o.Unheld, estimateOf(o.Speedup), o.P99Ms, worse})
 		}
 		doc.Recommendations = append(doc.Recommendations, d)
 	}

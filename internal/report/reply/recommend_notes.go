@@ -2,9 +2,8 @@ package reply
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
@@ -27,11 +26,25 @@ func (t tuning) notes(a recommend.Advice) (notes []string) {
 	if a.Choice != nil && t.uncheckedP99(a) {
 		notes = append(notes, "p99 was not checked, since the run has no fixed rate.")
 	}
+	if a.Verdict != recommend.RateLimited && a.AllAtClientLimit() {
+		note := fmt.Sprintf("Every setting measured reached the client rate limit of %s requests a second.", human.Exact(a.ClientQPS))
+		if a.Full() == nil {
+			note += " 100% was not measured, and may be slower."
+		}
+		notes = append(notes, note)
+	}
+	if others := t.configs.Unmeasured(a.Config); len(others) > 0 && a.Choice != nil && t.isKubeScheduler(a) {
+		notes = append(notes, human.Clean("The snippet leaves alone the profiles that no workload used: "+strings.Join(others, ", ")+"."))
+	}
 	notes = slices.Concat(notes, t.measurementNotes(a), t.schedulerNotes(a))
 	if advice, _ := t.next(a); advice != "" {
 		notes = append(notes, "Next: "+advice)
 	}
 	return notes
+}
+
+func (t tuning) settingsOf(a recommend.Advice) []result.Setting {
+	return slices.DeleteFunc(slices.Clone(t.settings), func(s result.Setting) bool { return s.Variant() != a.Variant() || s.Nodes != a.Nodes })
 }
 
 // measurementNotes pass on what the cells say against their own figures.
@@ -41,10 +54,7 @@ func (t tuning) measurementNotes(a recommend.Advice) (notes []string) {
 			notes = append(notes, note)
 		}
 	}
-	for _, s := range t.settings {
-		if s.Variant() != a.Variant() || s.Nodes != a.Nodes {
-			continue
-		}
+	for _, s := range t.settingsOf(a) {
 		if q := s.Quality(); q != nil {
 			for _, caveat := range q.Caveats {
 				add("Quality: " + human.Sentence(caveat))
@@ -76,101 +86,4 @@ func (t tuning) schedulerNotes(a recommend.Advice) []string {
 		return []string{limit + "all these settings sustain the same rate, and sampling gains no throughput: check your clientConnection.qps first."}
 	}
 	return []string{limit + "these sustain the same rate: " + optionNames(held) + "."}
-}
-
-// next says what to do about an answer that names no setting, with the flags of a run that would help.
-func (t tuning) next(a recommend.Advice) (advice string, flags []string) {
-	repeats := func(n int) []string { return []string{"--repeats", strconv.Itoa(n)} }
-	switch a.Verdict {
-	case recommend.RateLimited:
-		return "raise clientConnection.qps and burst, or lift the limit with qps: -1, and run again. Until then, sampling gains no throughput, and 100 places best.", nil
-	case recommend.NoneMeets:
-		return "relax --p99 or --allow, or measure other percentages.", nil
-	}
-	switch a.Doubt {
-	case recommend.SameNodes:
-		return "sweep settings that differ.", percentageFlag(a, 5, 50)
-	case recommend.NoRateMax:
-		return "add rate max.", []string{"--rate", commaList(append(t.fixedRates(), sweep.Max))}
-	case recommend.TooFewRepeats:
-		return "repeat each setting.", repeats(max(5, a.Repeats+2))
-	case recommend.PodsUnbound:
-		return "give the cluster room for the pods, or mark the workloads that may wait with expect: wait. report show says why they waited.", nil
-	case recommend.NoFullSearch:
-		return "add 100%.", percentageFlag(a)
-	case recommend.NoCurrent:
-		return "add the current setting.", percentageFlag(a)
-	case recommend.NoQuality:
-		return "run the profile again with this version of Podstorm, and limit only figures that report show has for it.", []string{}
-	case recommend.NoP99:
-		advice = fmt.Sprintf("run a fixed rate that the scheduler keeps up with, with %d pods or more in each cell; or give --p99 none.", result.SamplesNeeded(99))
-		if slowest := a.Options[len(a.Options)-1].PodsPerSecond; slowest > 0 {
-			flags = []string{"--rate", fmt.Sprintf("%d,max", max(1, int(slowest/2)))}
-		}
-		return advice, flags
-	case recommend.UnclearLimits:
-		return "narrow the intervals, or move a limit away from the figure that straddles it.", repeats(3 * a.Repeats)
-	case recommend.Overlap:
-		return "stay with the current setting, which meets the limits. Three times the repeats would about halve the intervals.", repeats(3 * a.Repeats)
-	}
-	return "", nil
-}
-
-// percentageFlag sweeps those measured, the current one, 100 and more.
-func percentageFlag(a recommend.Advice, more ...int) []string {
-	more = append(more, a.CurrentPercentage, 100)
-	for _, o := range a.Options {
-		more = append(more, o.Percentage)
-	}
-	slices.Sort(more)
-	return []string{"--percentage", commaList(slices.Compact(more))}
-}
-
-// commands are the runs that the notes call for.
-func (t tuning) commands(a recommend.Advice) (commands []string) {
-	lacksSettings := a.Current == nil || a.Options[len(a.Options)-1].NodesSought < a.Nodes
-	run := func(flags ...string) string {
-		if lacksSettings && !slices.Contains(flags, "--percentage") {
-			flags = append(flags, percentageFlag(a)...)
-		}
-		return human.Clean(human.CommandLine(append([]string{"loadgen", "run", filepath.Join(t.folder.Dir, "profile.yaml"), "--nodes", strconv.Itoa(a.Nodes)}, flags...)))
-	}
-	if _, flags := t.next(a); flags != nil {
-		commands = append(commands, run(flags...))
-	}
-	if a.Scheduler == sweep.Schedworker {
-		// kube-scheduler binds a few hundred pods a second, so schedworker's loads would swamp it.
-		commands = append(commands, run("--scheduler", sweep.KubeScheduler, "--pods", strconv.Itoa(t.podsForKubeScheduler(a)), "--rate", "max", "--repeats", "5"))
-	}
-	return commands
-}
-
-// podsForKubeScheduler is no more than the run offered, which the cluster is known to hold.
-func (t tuning) podsForKubeScheduler(a recommend.Advice) int {
-	offered := 1
-	for _, c := range t.folder.Cells {
-		if c.Nodes == a.Nodes {
-			offered = max(offered, c.Pods.Offered)
-		}
-	}
-	return min(1000, offered)
-}
-
-func (t tuning) fixedRates() (rates []sweep.Rate) {
-	for _, p := range t.folder.Run.Planned {
-		if p.Rate != sweep.Max && !slices.Contains(rates, p.Rate) {
-			rates = append(rates, p.Rate)
-		}
-	}
-	return rates
-}
-
-func commaList[T int | sweep.Rate](values []T) (list string) {
-	for i, v := range values {
-		if i > 0 {
-			list += ","
-		}
-		list += fmt.Sprint(v)
-	}
-	return list
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/result/resulttest"
@@ -138,5 +139,73 @@ func TestRecommendExitCodes(t *testing.T) {
 		if out, code := runRecommend(c.args...); code != c.code || !strings.Contains(strings.Join(strings.Fields(out), " "), c.says) {
 			t.Errorf("%v: exit %d:\n%s", c.args[1:], code, out)
 		}
+	}
+}
+
+func TestSnippetChangesOnlyTheProfilesMeasured(t *testing.T) {
+	dir := tunedFolder(t, sweep.KubeScheduler, nil)
+	three := strings.Replace(tunedProfile, "        - percentageOfNodesToScore: 100\n", `        - {schedulerName: packer, percentageOfNodesToScore: 70}
+        - {schedulerName: heir}
+        - schedulerName: default-scheduler
+`, 1)
+	file := filepath.Join(dir, "profile.yaml")
+	if err := os.WriteFile(file, []byte(three), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, _ := runRecommend(dir, "-o", "json")
+	var doc tuningDocument
+	if err := json.Unmarshal([]byte(out), &doc); err != nil || !strings.Contains(out, "no workload used: packer, heir.") {
+		t.Fatal(err, out)
+	}
+	if err := os.WriteFile(file, []byte(doc.Recommendations[0].Snippet), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	config, err := schedconfig.Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings, err := schedconfig.Resolve(config, schedconfig.Host{})
+	if err != nil || len(settings.Profiles) != 3 {
+		t.Fatal(err, out)
+	}
+	for _, p := range settings.Profiles {
+		if want := map[string]int{"packer": 70, "heir": 2, "default-scheduler": 0}[p.SchedulerName]; p.PercentageOfNodesToScore != want {
+			t.Errorf("%s has %d, want %d", p.SchedulerName, p.PercentageOfNodesToScore, want)
+		}
+	}
+}
+
+func TestRecommendSaysOnlyWhatTheCellsBearOut(t *testing.T) {
+	edited := func(edit func(*resulttest.Sample)) string { return tunedFolder(t, sweep.KubeScheduler, edit) }
+	burst := func(s *resulttest.Sample) {
+		s.ClientQPS, s.ClientBurst = 50, 5000
+		s.SetPodsPerSecond(123)
+	}
+	preempting := edited(func(s *resulttest.Sample) { s.Quality = &result.Quality{Nominated: 10, NodesUsed: 10} })
+	for _, c := range []struct {
+		args      []string
+		code      cli.Code
+		says, not string
+	}{
+		{[]string{edited(burst)}, 0, "100 places best", "not measured"},
+		{[]string{edited(burst)}, 0, "50.0 123", "not measured"},
+		{[]string{edited(func(s *resulttest.Sample) { burst(s); s.Quality = nil })}, 0, "client rate limit", "places best"},
+		{[]string{preempting}, cli.Invalid, "120 sampled pods took a nominated node", "loadgen run"},
+		{[]string{preempting, "--allow", "scoreLost=none", "--allow", "nodesUsed=10%"}, 0, "from 100 to 2", "scoreLost"},
+		{[]string{edited(func(s *resulttest.Sample) { s.Quality.Caveats = []string{"pods left"} })}, 0, "Quality: pods left.", "cannot tell"},
+	} {
+		out, code := runRecommend(c.args...)
+		if words := strings.Join(strings.Fields(out), " "); code != c.code || !strings.Contains(words, c.says) || strings.Contains(words, c.not) {
+			t.Errorf("want %q and not %q: exit %d:\n%s", c.says, c.not, code, out)
+		}
+	}
+}
+
+func TestTheCommandForKubeSchedulerResetsTheRace(t *testing.T) {
+	racing := sweep.Point{Scheduler: sweep.Schedworker, Nodes: 500, Workers: 2, Race: sweep.Race{Sharded: true, BestOf: 4, StalenessMs: 5, Unchecked: true}}
+	study := tuning{folder: &result.Folder{Run: result.Run{Planned: []sweep.Point{racing}}}}
+	commands := study.commands(recommend.Advice{Point: racing, Options: []*recommend.Option{{NodesSought: 500}}})
+	if len(commands) != 1 || !strings.Contains(commands[0], "--workers 1 --sharing shared --best-of 0 --staleness 0s --check on") {
+		t.Errorf("%q", commands)
 	}
 }

@@ -3,6 +3,7 @@ package reply
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
@@ -86,6 +87,9 @@ func (t tuning) limitsNote() string {
 		}
 		limits = append(limits, fmt.Sprintf(format, a.Metric.Name, human.Exact(100*a.Share)))
 	}
+	if len(limits) == 0 {
+		limits = []string{"none on quality"}
+	}
 	p99 := "none on p99"
 	if t.limits.P99Ms > 0 {
 		p99 = "p99 under " + human.ExactLatency(t.limits.P99Ms) + " where a fixed rate was run"
@@ -109,6 +113,12 @@ func (t tuning) evidence(a recommend.Advice) block.Table {
 				return ""
 			}
 			return human.Figure(o.PodsPerSecond)
+		}),
+		block.Figures("measured", func(o option) string {
+			if o.Unheld == 0 {
+				return ""
+			}
+			return human.Figure(o.Unheld)
 		}),
 		block.Figures("speed", func(o option) string {
 			if o == a.Current {
@@ -136,6 +146,9 @@ func (t tuning) evidence(a recommend.Advice) block.Table {
 	}
 	columns = append(columns, block.Words("limits", func(o option) string { return string(o.Standing) }))
 	caption := "Quality is the change from 100%: + is worse, or more."
+	if slices.ContainsFunc(a.Options, func(o option) bool { return o.Unheld > 0 }) {
+		caption += " Pods/s is held to the client limit, since the burst that carried the measured rate does not last."
+	}
 	if a.Repeats >= recommend.MinRepeats {
 		caption += fmt.Sprintf(" Intervals are 95%% over %d repeats, widened for choosing among %s.", a.Repeats, human.Plural(len(a.Options), "setting"))
 	}

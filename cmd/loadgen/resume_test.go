@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/result"
 )
 
 func TestAKilledSweepIsResumed(t *testing.T) {
@@ -42,10 +44,18 @@ func TestAKilledSweepIsResumed(t *testing.T) {
 	}
 	start(t, work, "run", "--resume", "out").finish(cli.OK, "6 of 6 cells are finished")
 
-	description := filepath.Join(out, "run.json")
-	text, _ := os.ReadFile(description)
-	if err := os.WriteFile(description, bytes.Replace(text, []byte(`"cores": `), []byte(`"cores": 9`), 1), 0o644); err != nil {
-		t.Fatal(err)
+	edit := func(path, old, with string) {
+		text, _ := os.ReadFile(path)
+		if err := os.WriteFile(path, bytes.Replace(text, []byte(old), []byte(with), 1), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
-	start(t, work, "run", "--resume", "out").finish(cli.BadInput, "would not compare", "the machine: 9")
+	edit(filepath.Join(out, "run.json"), `"cores": `, `"cores": 9`)
+	edit(filepath.Join(out, "profile.yaml"), "pods: 200", "pods: 100")
+	start(t, work, "run", "--resume", "out").finish(cli.BadInput, "would not compare", "the machine: 9", "profile.yaml has been edited")
+
+	edit(kept, `"profileSha256": "`, `"profileSha256": "0`)
+	if mixed, err := result.Open(out); err != nil || len(mixed.Cells) != 5 || !strings.Contains(mixed.Problems[0].Error(), "another profile") {
+		t.Errorf("a cell of another run is taken in: %v", err)
+	}
 }

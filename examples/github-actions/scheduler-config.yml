@@ -47,7 +47,8 @@ jobs:
           install kube-scheduler "$(go env GOPATH)/bin"
 
       # Exit code 3 is a regression, and 4 is inconclusive. Either fails the job.
-      # Unless the configuration raises clientConnection.qps, its limit of 50 can hide other changes.
+      # CPU per pod shows the changes that the client limit, 50 a second by default, hides from the rate.
+      # The pods of ci go to the profile default-scheduler. For another, start from: loadgen check ci --resolved
       - name: Compare
         run: |
           base=default # for the pull request that adds the file
@@ -56,7 +57,7 @@ jobs:
           fi
           loadgen compare ci --scheduler kube-scheduler --pods 200 \
             --base-config "$base" --new-config "$CONFIG" \
-            --tolerance 10% --budget 15m --out podstorm-result
+            --figure podsPerSecond,schedulerCpuPerPod --tolerance 10% --budget 15m --out podstorm-result
 
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('podstorm-result/run.json') != '' }}

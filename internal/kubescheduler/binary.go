@@ -38,14 +38,15 @@ func Find(ctx context.Context, program string) (Binary, error) {
 	if err != nil || len(words) != 2 || words[0] != "Kubernetes" {
 		return Binary{}, fmt.Errorf("%s does not answer --version as kube-scheduler does: give the path of one that is built for this machine", path)
 	}
-	sum, err := hashOf(path)
+	sum, err := Checksum(path)
 	return Binary{path, words[1], sum}, err
 }
 
 // Tested says whether the binary is of TestedRelease.
 func (b Binary) Tested() bool { return strings.HasPrefix(b.Version, TestedRelease+".") }
 
-func hashOf(path string) (string, error) {
+// Checksum is the SHA-256 of a file.
+func Checksum(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/answers/compare"
+	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report"
@@ -32,7 +34,7 @@ func compareCommand() *cobra.Command {
 		Use:   "compare PROFILE",
 		Short: "Run two schedulers in turns: exit 0 if a slowdown is ruled out, 3 for a regression, 4 if it cannot tell",
 		Example: `  loadgen compare ci --base-binary ./old/schedworker --new-binary ./schedworker
-  loadgen compare ci --scheduler kube-scheduler --pods 300 --base-config old.yaml --new-config new.yaml
+  loadgen compare ci --scheduler kube-scheduler --pods 200 --base-config old.yaml --new-config new.yaml
   loadgen compare ci --new-config new.yaml --figure podsPerSecond,nodesExaminedPerPod --tolerance 5% --budget 20m`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -99,6 +101,10 @@ func (c *comparison) prepare(ctx context.Context, nameOrPath string, deadline ti
 		asked.Pairings = append(asked.Pairings, result.Pairing{Base: base, New: sides.Cells[1][i]})
 	}
 	c.run.Profile = sides.Profile
+	// The time is better spent on more pairs.
+	c.run.NoQuality = !slices.ContainsFunc(metric.All(), func(m metric.Metric) bool {
+		return m.Kind == metric.Quality && slices.Contains(question.Figures, m.Name)
+	})
 	c.run.Study, err = compare.NewStudy(asked, mostPairs, deadline)
 	return err
 }

@@ -49,6 +49,9 @@ func exportCommand() *cobra.Command {
 		Args: reply.OneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := exporters[format]
+			if format == "" {
+				return cli.WithCode(cli.BadInput, fmt.Errorf("--format is required: give one of %s", strings.Join(exportFormats, ", ")))
+			}
 			if write == nil {
 				return cli.WithCode(cli.BadInput, fmt.Errorf("--format %q is not a format: %s", format, yamldoc.Suggest(format, exportFormats)))
 			}

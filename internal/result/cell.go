@@ -11,6 +11,9 @@ import (
 type Cell struct {
 	sweep.Point
 
+	// ProfileSHA256 is its run's, which tells a cell that was copied from another run.
+	ProfileSHA256 string `json:"profileSha256,omitempty"`
+
 	// Valid is false exactly when InvalidBecause is not empty.
 	Valid          bool     `json:"valid"`
 	InvalidBecause []string `json:"invalidBecause,omitempty"`

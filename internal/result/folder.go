@@ -123,6 +123,9 @@ func (f *Folder) readCell(point sweep.Point) (Cell, error) {
 		if cell.Point != point {
 			return cell, fmt.Errorf("it describes another cell, %q", cell.ID())
 		}
+		if cell.ProfileSHA256 != f.Run.ProfileSHA256 {
+			return cell, errors.New("it is from a run of another profile")
+		}
 		return cell, cell.checkFigures()
 	})
 	if err != nil {

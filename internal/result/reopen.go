@@ -1,6 +1,7 @@
 package result
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -86,6 +87,9 @@ func (f *Folder) Profile() (text []byte, path string, err error) {
 	return text, path, nil
 }
 
+// Digest is a resolved profile's ProfileSHA256.
+func Digest(resolvedProfile []byte) string { return fmt.Sprintf("%x", sha256.Sum256(resolvedProfile)) }
+
 // Differences names what sets two runs' figures apart, other than their profiles and schedulers.
 func (r Run) Differences(other Run) (differences []string) {
 	differ := func(what, a, b string) {
@@ -100,7 +104,7 @@ func (r Run) Differences(other Run) (differences []string) {
 }
 
 func (m Machine) kind() string {
-	return strings.Join(strings.Fields(fmt.Sprintf("%d cores %s %s/%s %s", m.Cores, m.CPU, m.OS, m.Arch, m.Filesystem)), " ")
+	return strings.Join(strings.Fields(fmt.Sprintf("%d cores %s, %.0f GiB, %s/%s %s", m.Cores, m.CPU, float64(m.MemoryBytes)/(1<<30), m.OS, m.Arch, m.Filesystem)), " ")
 }
 
 func (r Run) serverName() string {

@@ -17,6 +17,8 @@ type Run struct {
 	Description   string    `json:"description,omitempty"`
 	Seed          uint64    `json:"seed"`
 	Started       time.Time `json:"started"`
+	// ProfileSHA256 is of the resolved profile.
+	ProfileSHA256 string `json:"profileSha256,omitempty"`
 	// Resumed lists when an interrupted run went on.
 	Resumed []time.Time `json:"resumed,omitempty"`
 	// Events says that the scheduler wrote an event for each attempt.
@@ -28,6 +30,8 @@ type Run struct {
 	APIServer *APIServer `json:"apiServer,omitempty"`
 	// Binaries are the schedulers under test other than schedworker.
 	Binaries []Binary `json:"binaries,omitempty"`
+	// Commands are the programs of the profile's scheduler.commands.
+	Commands []Binary `json:"commands,omitempty"`
 	Machine  Machine  `json:"machine"`
 	// Planned lists every cell of the sweep; an interrupted run holds fewer.
 	Planned  []sweep.Point `json:"planned"`

@@ -44,7 +44,7 @@ type cellRun struct {
 
 // newCell starts nothing, but close must follow.
 func (s *sweepRun) newCell(point sweep.Point) (c *cellRun, err error) {
-	c = &cellRun{sweepRun: s, cell: result.Cell{Point: point, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
+	c = &cellRun{sweepRun: s, cell: result.Cell{Point: point, ProfileSHA256: s.digest, Started: time.Now(), NodesSought: engine.NodesSought(point.Nodes, point.Percentage)}}
 	if c.scenario, err = scenario.Build(s.staged, point); err != nil {
 		return nil, err
 	}

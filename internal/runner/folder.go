@@ -20,6 +20,7 @@ func (s *sweepRun) openFolder(ctx context.Context) (*result.Writer, error) {
 		return nil, err
 	}
 	if s.Resume != nil {
+		s.digest = s.Resume.Run.ProfileSHA256
 		writer, err := s.reopenFolder(run)
 		return writer, cli.WithCode(cli.BadInput, err)
 	}
@@ -27,6 +28,8 @@ func (s *sweepRun) openFolder(ctx context.Context) (*result.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.digest = result.Digest(resolved)
+	run.ProfileSHA256 = s.digest
 	if s.Out == "" {
 		return result.CreateUnder(resultsDir, run, resolved)
 	}
@@ -41,11 +44,15 @@ func (s *sweepRun) openFolder(ctx context.Context) (*result.Writer, error) {
 func (s *sweepRun) reopenFolder(now result.Run) (*result.Writer, error) {
 	before := s.Resume.Run
 	differences := before.Differences(now)
-	if !slices.Equal(before.Binaries, now.Binaries) {
+	if !slices.Equal(before.Binaries, now.Binaries) || !slices.Equal(before.Commands, now.Commands) {
 		differences = append(differences, "a scheduler's binary is another one")
 	}
-	if !slices.Equal(before.Planned, now.Planned) || before.Seed != now.Seed {
-		differences = append(differences, "profile.yaml has other cells or another seed than run.json")
+	saved, _, err := s.Resume.Profile()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(before.Planned, now.Planned) || s.digest != "" && s.digest != result.Digest(saved) {
+		differences = append(differences, "profile.yaml has been edited")
 	}
 	if differences != nil {
 		return nil, fmt.Errorf("--resume: the rest of %s would not compare with its finished cells; restore what changed, or start a new run:\n  %s",

@@ -9,6 +9,9 @@ import (
 
 // judgeQuality returns an observer of the history, and a function that then records the placements' quality.
 func (c *cellRun) judgeQuality() (observe func(journal.Change), record func()) {
+	if c.NoQuality {
+		return func(journal.Change) {}, func() {}
+	}
 	storm, command := c.scenario.Storm, c.Profile.Scheduler.Commands[c.cell.Scheduler]
 	// On fakeapi, schedworker commits in the order that it decides.
 	bindsConcurrently := c.cell.Scheduler != sweep.Schedworker || c.Server != nil && c.cell.Workers == 1

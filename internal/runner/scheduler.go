@@ -41,9 +41,13 @@ func (s *sweepRun) findBinaries(ctx context.Context, run *result.Run) error {
 	}
 	for _, name := range s.Profile.Sweep.Schedulers {
 		if words := s.Profile.Scheduler.Commands[name]; words != nil {
-			if _, err := exec.LookPath(words[0]); err != nil {
+			path, err := exec.LookPath(words[0])
+			if err != nil {
 				problems = append(problems, fmt.Errorf("scheduler.commands.%s: %w: give each argument as an item of the list, after the program", name, err))
+				continue
 			}
+			sum, _ := kubescheduler.Checksum(path) // A program may be executable and unreadable.
+			run.Commands = append(run.Commands, result.Binary{Scheduler: name, SHA256: sum})
 		}
 	}
 	if len(programs) > 0 && slices.Contains(s.Profile.Sweep.Schedulers, sweep.Schedworker) && !s.Profile.Scheduler.Events {

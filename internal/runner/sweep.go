@@ -35,6 +35,8 @@ type Options struct {
 	Resume *result.Folder
 	// Study, if set, replaces the profile's sweep. It excludes Resume and Hold.
 	Study Study
+	// NoQuality saves the time of judging placements.
+	NoQuality bool
 	// Command is recorded in the result, so it must hold no credentials.
 	Command  []string
 	Progress io.Writer
@@ -55,6 +57,8 @@ type sweepRun struct {
 	metrics  metricsPlan
 	display  *progress.Display
 	binaries map[string]kubescheduler.Binary
+	// digest is of the resolved profile.
+	digest string
 	// leftovers are what could not be removed after a cell.
 	leftovers []error
 	// held is the last cell, if it is still to be closed.

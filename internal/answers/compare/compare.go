@@ -40,6 +40,8 @@ type Result struct {
 	// Differences are those of the machines and versions.
 	Differences []string `json:"differences"`
 	Warnings    []string `json:"warnings"`
+	// ClientLimited says that a side ran at its client's limit, so that its speed tells nothing of the rest of it.
+	ClientLimited bool `json:"clientLimited"`
 }
 
 // Check compares one figure at one setting.
@@ -134,9 +136,12 @@ func (q Question) checks(pairings []result.Pairing) (checks []Check, err error) 
 		}
 		before := len(checks)
 		for _, p := range pairings {
-			if m.Applies(p.Base) {
+			if m.Applies(p.Base) && (m.Kind != metric.Throughput || p.Base.Rate == sweep.Max) {
 				add(p, m)
 			}
+		}
+		if len(checks) == before && m.Kind == metric.Throughput {
+			return nil, fmt.Errorf("--figure: %s needs rate max, since a fixed rate caps it on both sides", name)
 		}
 		if len(checks) == before {
 			return nil, fmt.Errorf("--figure: %s needs a fixed rate, since at rate max latency measures only the backlog", name)
@@ -190,10 +195,11 @@ func (r *Result) conclude(folders ...*result.Folder) {
 
 func (r *Result) warnOfLimits(cells []result.Cell) {
 	for _, c := range cells {
-		if c.ClientQPS == 0 || c.Scheduler == sweep.Schedworker || c.PodsPerSecond < float64(c.ClientQPS)/2 {
+		if allowance := c.BindingLimit(); allowance == 0 || c.PodsPerSecond < allowance/2 {
 			continue
 		}
-		warning := fmt.Sprintf("%s has a client limit of %v requests a second, which can set its rate and hide any other change: clientConnection.qps: -1 lifts it",
+		r.ClientLimited = r.ClientLimited || c.Bottleneck != nil && c.Bottleneck.Limit == result.LimitClient
+		warning := fmt.Sprintf("%s has a client limit of %v requests a second, which can set its rate and hide any other change: lift it with clientConnection.qps: -1, or also compare --figure schedulerCpuPerPod",
 			strings.TrimSpace(c.Scheduler+" "+c.Config), c.ClientQPS)
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)

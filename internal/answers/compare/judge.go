@@ -13,9 +13,15 @@ import (
 const (
 	// resolution is that of a histogram. Values that happen to be equal show no smaller noise than this.
 	resolution = 0.001
-	// supposedNoise stands in for a cell's relative deviation until two repeats show it.
-	supposedNoise = 0.1
 )
+
+// supposedVariance stands in for that of a cell's logarithm until two repeats show it.
+func supposedVariance(m metric.Metric) float64 {
+	if m.Kind == metric.Counter && m.Unit == metric.Count {
+		return 0.01 * 0.01
+	}
+	return 0.1 * 0.1
+}
 
 // logSample sums up logarithms of values or of ratios.
 func logSample(logs []float64) stats.Sample {
@@ -75,6 +81,18 @@ func unequalWork(base, next float64) string {
 		return fmt.Sprintf("the new side bound fewer pods, %.10g against %.10g, so its figures do not compare", next, base)
 	case base < next:
 		return fmt.Sprintf("the base side bound fewer pods, %.10g against %.10g, so its figures do not compare", base, next)
+	}
+	return ""
+}
+
+// unfair says why two valid cells' figures would flatter a side, or mean nothing.
+func unfair(m metric.Metric, base, next result.Cell) string {
+	if reading := m.OfCell(next); reading.State == metric.PodsUnbound {
+		return reading.Why + ": give the cluster room, or their workload expect: wait"
+	}
+	timed := m.Kind == metric.Throughput || m.Kind == metric.Latency
+	if limit := next.BindingLimit(); timed && limit > 0 && next.PodsPerSecond > 1.1*limit && (base.BindingLimit() == 0 || base.BindingLimit() > limit) {
+		return fmt.Sprintf("the new side has a lower client limit, of %v requests a second, and only its burst carried so short a storm: raise --pods", limit)
 	}
 	return ""
 }

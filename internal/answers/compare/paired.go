@@ -60,7 +60,7 @@ func (r Result) follow(c *Check, cells map[sweep.Point]*result.Cell) {
 	}
 	expected := logSample(logRatios)
 	if expected.N < 2 {
-		expected = stats.Sample{Variance: 2 * supposedNoise * supposedNoise}
+		expected = stats.Sample{Variance: 2 * supposedVariance(c.Metric)}
 	}
 	r.estimateNeed(c, len(logRatios), func(n int) stats.Interval {
 		expected.N = n
@@ -71,7 +71,7 @@ func (r Result) follow(c *Check, cells map[sweep.Point]*result.Cell) {
 func readPair(c Check, base, next result.Cell) (before, after float64, why string) {
 	before, baseWhy := read(c.Metric, "base", base)
 	after, newWhy := read(c.Metric, "new", next)
-	why = cmp.Or(baseWhy, newWhy, unequalWork(float64(base.Pods.Bound), float64(next.Pods.Bound)))
+	why = cmp.Or(baseWhy, newWhy, unequalWork(float64(base.Pods.Bound), float64(next.Pods.Bound)), unfair(c.Metric, base, next))
 	if why == "" && before != after && min(before, after) <= 0 {
 		why = noRatio(c.Metric)
 	}

@@ -67,7 +67,8 @@ func onNew(edit func(*result.Cell)) func(*result.Cell) {
 }
 
 func TestVerdicts(t *testing.T) {
-	throughput, latency := ask(1, sweep.Max), ask(1, 100)
+	throughput, latency, ofKube := ask(1, sweep.Max), ask(1, 100), ask(1, sweep.Max)
+	ofKube.Pairings[0].Base.Scheduler, ofKube.Pairings[0].New.Scheduler = sweep.KubeScheduler, sweep.KubeScheduler
 	for name, c := range map[string]struct {
 		asked result.Comparison
 		edit  func(*result.Cell)
@@ -84,6 +85,7 @@ func TestVerdicts(t *testing.T) {
 		"zero on one":      {ask(1, sweep.Max, "preempted"), func(c *result.Cell) { c.Preempted = 3 }, Inconclusive, "no ratio"},
 		"unmeasured":       {ask(1, sweep.Max, "cpuPerPod"), func(*result.Cell) {}, Inconclusive, "does not record"},
 		"faster by fewer":  {throughput, func(c *result.Cell) { c.PodsPerSecond, c.Pods.Bound = 2000, 499 }, Inconclusive, "new side bound fewer"},
+		"burst":            {ofKube, func(c *result.Cell) { c.ClientQPS, c.ClientBurst = 50, 500 }, Inconclusive, "lower client limit"},
 		"one invalid cell": {throughput, func(c *result.Cell) { c.Valid = c.Repeat != 3 }, Inconclusive, "invalid"},
 		"saturated":        {latency, func(c *result.Cell) { c.Saturated = true }, Inconclusive, "saturated"},
 		"few samples":      {latency, func(c *result.Cell) { c.LatencyMs.Samples = 100 }, Inconclusive, "too few samples"},
@@ -93,6 +95,16 @@ func TestVerdicts(t *testing.T) {
 		if why := r.Checks[0].Why; r.Verdict != c.want || !strings.Contains(why, c.why) || c.why == "" && why != "" {
 			t.Errorf("%s: %s because %q, want %s because %q", name, r.Verdict, why, c.want, c.why)
 		}
+	}
+}
+
+func TestWhatCannotFailIsNotAsked(t *testing.T) {
+	if _, err := NewStudy(ask(1, 100, "podsPerSecond"), 30, time.Now()); err == nil || !strings.Contains(err.Error(), "needs rate max") {
+		t.Errorf("throughput at a fixed rate: %v", err)
+	}
+	r := answer(t, play(t, ask(1, sweep.Max), 30, func(c *result.Cell) { c.Pods.Bound = 50 }))
+	if r.Verdict != Inconclusive || !strings.Contains(r.Checks[0].Why, "left unbound") {
+		t.Errorf("with pods left unbound on both sides: %s because %q", r.Verdict, r.Checks[0].Why)
 	}
 }
 

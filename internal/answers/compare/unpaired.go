@@ -43,6 +43,7 @@ func Folders(base, next *result.Folder, q Question) (Result, error) {
 // repeats are one side's cells of a check.
 type repeats struct {
 	values    []float64
+	last      result.Cell
 	meanBound float64
 	why       string
 }
@@ -55,11 +56,12 @@ func repeatsOf(f *result.Folder, side string, setting sweep.Point, m metric.Metr
 		}
 		value, why := read(m, side, cell)
 		if all.why = cmp.Or(all.why, why); why == "" {
-			all.values, bound = append(all.values, value), bound+cell.Pods.Bound
+			all.values, all.last, bound = append(all.values, value), cell, bound+cell.Pods.Bound
 		}
 	}
-	if len(all.values) == 0 || slices.ContainsFunc(f.Missing, func(p sweep.Point) bool { return atRepeat(p, 0) == setting }) {
-		all.why = cmp.Or(all.why, fmt.Sprintf("cells of the %s side are missing: loadgen run --resume finishes a run", side))
+	planned := slices.DeleteFunc(slices.Clone(f.Run.Planned), func(p sweep.Point) bool { return atRepeat(p, 0) != setting })
+	if len(all.values) < len(planned) {
+		all.why = cmp.Or(all.why, fmt.Sprintf("cells of the %s side are missing or damaged: loadgen run --resume runs them", side))
 	}
 	all.meanBound = float64(bound) / float64(max(1, len(all.values)))
 	return all
@@ -68,7 +70,7 @@ func repeatsOf(f *result.Folder, side string, setting sweep.Point, m metric.Metr
 func (r Result) weigh(c *Check, baseFolder, newFolder *result.Folder) {
 	base, next := repeatsOf(baseFolder, "base", c.Settings.Base, c.Metric), repeatsOf(newFolder, "new", c.Settings.New, c.Metric)
 	c.BaseValues, c.NewValues = base.values, next.values
-	if c.Why = cmp.Or(base.why, next.why, unequalWork(base.meanBound, next.meanBound)); c.Why != "" {
+	if c.Why = cmp.Or(base.why, next.why, unequalWork(base.meanBound, next.meanBound), unfair(c.Metric, base.last, next.last)); c.Why != "" {
 		return
 	}
 	logs := stats.Logs
@@ -84,7 +86,7 @@ func (r Result) weigh(c *Check, baseFolder, newFolder *result.Folder) {
 
 	have := min(before.N, after.N)
 	if have < 2 {
-		before = stats.Sample{Variance: supposedNoise * supposedNoise}
+		before = stats.Sample{Variance: supposedVariance(c.Metric)}
 		after = before
 	}
 	r.estimateNeed(c, have, func(n int) stats.Interval {

@@ -54,7 +54,7 @@ func TestVerdicts(t *testing.T) {
 		"p99<1e15m where nodes=400":                             {Fail, 1, ""},
 		"podsPerSecond>1 where nodes<400":                       {Pass, 6, ""},
 		"podsPerSecond>1 where nodes>=400":                      {Fail, 2, "40 of 400 pods were left unbound"},
-		"cpuPerPod<1m where nodes=400 and rate>1000":            {Fail, 1, "left unbound"},
+		"etcdCpuPerPod<1m where nodes=400 and rate>1000":        {Fail, 1, "left unbound"},
 		"podsPerSecond>1e9 where nodes=100 and rate!=max":       {Fail, 1, "offered rate caps it"},
 		"unbound<=40":                                           {Pass, 8, ""},
 		"startupP99<1m where nodes=100":                         {Inconclusive, 1, "does not record"},
@@ -71,6 +71,17 @@ func TestVerdicts(t *testing.T) {
 	}
 	if r := judge(t, f); r.Verdict != Inconclusive {
 		t.Errorf("no threshold: %s", r.Verdict)
+	}
+}
+
+func TestAnOutcomeMustHoldInEveryRepeat(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{Repeats: 3}.Run(), func(s *resulttest.Sample) { s.Preempted = 2 * (s.Repeat % 2) })
+	settings, err := f.Settings()
+	must(t, err)
+	threshold, err := Parse("preempted<1")
+	must(t, err)
+	if r := Judge(f, settings, []Threshold{threshold}); r.Verdict != Fail || *r.Checks[0].Value != 2 {
+		t.Errorf("%s at %v", r.Verdict, *r.Checks[0].Value)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
+var schedulerRoles = []string{sweep.Schedworker, sweep.KubeScheduler, "scheduler"}
+
 var counters = []Metric{
 	NodesExamined,
 	counter("apiCallsPerPod", "API calls per pod", Count, perPod(func(c *result.Counters) *int64 { return c.APIItems })),
@@ -15,7 +17,7 @@ var counters = []Metric{
 	counter("etcdBytesPerPod", "bytes written to etcd per pod", Count, perPod(func(c *result.Counters) *int64 { return c.EtcdBytes })),
 	counter("etcdTransactionsPerPod", "etcd transactions per pod", Count, perPod(func(c *result.Counters) *int64 { return c.EtcdTransactions })),
 	CPUPerPod,
-	counter("schedulerCpuPerPod", "the scheduler's CPU per pod", Milliseconds, cpuPerPod(sweep.Schedworker, sweep.KubeScheduler, "scheduler")),
+	counter("schedulerCpuPerPod", "the scheduler's CPU per pod", Milliseconds, cpuPerPod(schedulerRoles...)),
 	counter("fakeapiCpuPerPod", "fakeapi's CPU per pod", Milliseconds, cpuPerPod("fakeapi")),
 	counter("etcdCpuPerPod", "etcd's CPU per pod", Milliseconds, cpuPerPod("etcd")),
 	counter("natsCpuPerPod", "NATS's CPU per pod", Milliseconds, cpuPerPod("nats")),
@@ -43,7 +45,8 @@ func cpuPerPod(roles ...string) func(result.Cell) (float64, bool) {
 				seconds += role.CPUSeconds
 			}
 		}
-		if seconds == 0 || c.Pods.Bound == 0 {
+		hasScheduler := slices.ContainsFunc(c.Roles, func(r result.Role) bool { return slices.Contains(schedulerRoles, r.Name) })
+		if seconds == 0 || c.Pods.Bound == 0 || len(roles) == 0 && !hasScheduler {
 			return 0, false
 		}
 		return 1000 * seconds / float64(c.Pods.Bound), true

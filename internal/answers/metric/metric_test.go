@@ -79,7 +79,8 @@ func TestReadingsSayHowFarToTrustThem(t *testing.T) {
 		{"p99", storm(100, 500, 0, func(s *resulttest.Sample) { s.Saturated = true }), Saturated},
 		{"podsPerSecond", storm(100, 500, 0, func(s *resulttest.Sample) { s.Invalidate("lost etcd") }), Invalid},
 		{"podsPerSecond", storm(sweep.Max, 500, 1, nil), PodsUnbound},
-		{"cpuPerPod", storm(sweep.Max, 500, 1, nil), PodsUnbound},
+		{"fakeapiCpuPerPod", storm(sweep.Max, 500, 1, nil), PodsUnbound},
+		{"cpuPerPod", storm(sweep.Max, 500, 0, nil), Unmeasured}, // It lacks the scheduler's.
 		{"unbound", storm(sweep.Max, 500, 1, nil), Trusted},
 		{"podsPerSecond", storm(sweep.Max, 500, 1, func(s *resulttest.Sample) { s.Waiting[0].Expected = true }), Trusted},
 		{"startupP99", storm(100, 500, 0, nil), Unmeasured},

@@ -63,21 +63,27 @@ func perfdashLabels(run result.Run, s result.Setting, name string) map[string]st
 	return all
 }
 
-// throughputBuckets takes percentiles over the whole seconds of all repeats. A repeat shorter than a second is one sample.
+// throughputBuckets takes percentiles over the whole seconds of all repeats. If one is
+// so short that its ramp-up would dominate, they are over the repeats' rates instead.
 func throughputBuckets(s result.Setting) buckets {
+	const fewestSeconds = 5
+	short := slices.ContainsFunc(s.Valid, func(c result.Cell) bool { return c.Seconds < fewestSeconds || c.Timeline == nil })
 	var samples []float64
 	var average float64
 	for _, cell := range s.Valid {
 		average += cell.PodsPerSecond / float64(len(s.Valid))
-		before := len(samples)
+		if short {
+			samples = append(samples, cell.PodsPerSecond)
+			continue
+		}
 		for _, step := range cell.Timeline {
 			if step.End-step.Start > 0.999 && step.End <= cell.Seconds {
 				samples = append(samples, float64(step.Bound))
 			}
 		}
-		if len(samples) == before {
-			samples = append(samples, cell.PodsPerSecond)
-		}
+	}
+	if samples == nil {
+		return buckets{Average: &average}
 	}
 	slices.Sort(samples)
 	rank := func(percentile int) *float64 { return &samples[int(math.Ceil(float64(percentile*len(samples))/100))-1] }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/answers/gate"
@@ -61,7 +62,16 @@ func comparisonHeadline(r compare.Result, worst compare.Check) string {
 	case r.Verdict == compare.Regression:
 		text = fmt.Sprintf("Regression. The new side is more than %s worse: %s changed by %s (%s)", tolerance, worst.Metric.Label, signedChange(worst.Change), changeInterval(worst))
 	case r.Verdict == compare.Pass:
-		text = fmt.Sprintf("Passed. A slowdown of %s or more is ruled out", tolerance)
+		var figures []string
+		for _, c := range r.Checks {
+			if !slices.Contains(figures, c.Metric.Label) {
+				figures = append(figures, c.Metric.Label)
+			}
+		}
+		text = fmt.Sprintf("Passed. A change for the worse of %s or more is ruled out for %s", tolerance, strings.Join(figures, " and "))
+		if r.ClientLimited {
+			text += ", at a rate that the client limit set"
+		}
 	case worst.Verdict == compare.Pass:
 		text = "Inconclusive. The result has damaged or missing cells"
 	default:

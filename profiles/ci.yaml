@@ -1,13 +1,13 @@
 # For loadgen compare and report gate. One short cell, so that many pairs fit into a
-# few minutes. Its pods are dear to score, so the scheduler's cycle sets the rate and
-# the disk does not. For kube-scheduler, add --pods 200.
+# few minutes. Its pods are dear to score, so that the rate follows the scheduler's
+# cycle rather than the disk. For kube-scheduler, add --pods 200.
 name: ci
-description: One short cell whose rate the scheduler sets, for comparisons and gates in CI
+description: One short cell of pods that are dear to score, for comparisons and gates in CI
 
 cluster:
   pools:
     - name: node
-      nodes: 2000
+      nodes: 1000
       resources: {cpu: 4, memory: 32Gi}
       maxPods: 110
       zones: [zone-a, zone-b, zone-c]
@@ -59,7 +59,7 @@ workloads:
   - template: web
 
 load:
-  pods: 1200
+  pods: 1500
   warmup: 20 # not measured: they open the connections
 
 # No percentage is swept, so a configuration's own applies.

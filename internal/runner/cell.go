@@ -92,10 +92,10 @@ func (c *cellRun) run(outer context.Context) (result.Histograms, error) {
 	c.cluster.Annotate(&c.cell)
 	c.warnOfPauses()
 	c.warnOfClocks()
-	c.warnOfClientLimit()
 	c.warnOfWrapper()
 	c.audit(outer, mishap != nil)
 	c.nameBottleneck()
+	c.warnOfClientLimit()
 	c.cell.Valid = len(c.cell.InvalidBecause) == 0
 	return h, outer.Err()
 }

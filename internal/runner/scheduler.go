@@ -197,10 +197,10 @@ func (c *cellRun) askScheduler(ctx context.Context) (record func()) {
 	}
 }
 
-// warnOfClientLimit concerns kube-scheduler, which makes a request for each binding.
+// warnOfClientLimit concerns a scheduler that makes a request for each binding.
 func (c *cellRun) warnOfClientLimit() {
-	qps, cell := float64(c.cell.ClientQPS), &c.cell
-	if cell.Scheduler == sweep.Schedworker || qps == 0 {
+	qps, cell := c.cell.BindingLimit(), &c.cell
+	if qps == 0 {
 		return
 	}
 	const cure = "clientConnection.qps: -1 lifts it"

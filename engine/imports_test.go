@@ -17,7 +17,7 @@ var pureImports = []string{
 	"cmp", "container/heap", "encoding/binary", "errors", "hash/crc32", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "sync",
 	"github.com/podstorm/podstorm/engine", "github.com/podstorm/podstorm/engine/",
 	"k8s.io/api/", "k8s.io/kube-scheduler/config/v1", "k8s.io/component-helpers/resource", "k8s.io/component-helpers/scheduling/",
-	"k8s.io/apimachinery/pkg/api/resource", "k8s.io/apimachinery/pkg/labels", "k8s.io/apimachinery/pkg/types",
+	"k8s.io/utils/ptr", "k8s.io/apimachinery/pkg/api/resource", "k8s.io/apimachinery/pkg/labels", "k8s.io/apimachinery/pkg/types",
 }
 
 // pureNames lists all that may be used of the packages that also hold clocks, output or global randomness.

@@ -23,7 +23,7 @@ var schedulerRoles = []string{sweep.Schedworker, sweep.KubeScheduler, "scheduler
 var rolesBehind = map[result.Limit][]string{
 	result.LimitGenerator: {"loadgen", "generator"},
 	result.LimitBus:       {"nats", "fakeapi"},
-	result.LimitAPI:       append([]string{"fakeapi"}, schedulerRoles...),
+	result.LimitAPI:       append([]string{"fakeapi", "etcd"}, schedulerRoles...), // A request waits for its commit.
 	result.LimitEtcd:      {"etcd", "fakeapi"},
 	result.LimitCycle:     schedulerRoles,
 	result.LimitUnknown:   append([]string{"fakeapi", "etcd"}, schedulerRoles...),

@@ -139,7 +139,12 @@ func (t tradeOff) draw(canvas draw.Canvas) {
 				labels.avoid(at(i, j), 2*markerRadius, 2*markerRadius)
 			}
 		}
-		t.speed.drawLine(inside, l, xs[i])
+		// In the order of nodes sought, the default has its place among the percentages.
+		var path strokes
+		for _, j := range bySought(l.dots) {
+			path.lineTo(at(i, j))
+		}
+		inside.StrokeLines(l.pen.line(), path.parts...)
 	}
 	for i, l := range t.speed.lines {
 		t.speed.drawDots(inside, l, xs[i], 0)
@@ -149,6 +154,17 @@ func (t tradeOff) draw(canvas draw.Canvas) {
 			}
 		}
 	}
+}
+
+// bySought returns the places of the dots that have a figure.
+func bySought(dots []dot) (places []int) {
+	for i, d := range dots {
+		if d.measured && d.value != result.Never {
+			places = append(places, i)
+		}
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return dots[a].sought - dots[b].sought })
+	return places
 }
 
 // labeller writes beside points, and leaves out a label that has no free place.

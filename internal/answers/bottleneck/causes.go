@@ -189,8 +189,9 @@ func (f figures) apiOrEtcd(call string, calls result.Timed) verdict {
 	}
 	v := because(limit, "%s took %s, and etcd's transactions took %s each and filled %s of the time",
 		call, duration(calls.FeltMs()), duration(s.Transactions.FeltMs()), percent(share))
-	// Want of a core would have slowed fakeapi's commits as well.
-	v.certain = calls.FeltMs() > turns*max(s.Commits.FeltMs(), s.Transactions.FeltMs()) && f.cores("fakeapi") < starved
+	// A fakeapi that neither worked nor waited for a core was held up by something else.
+	idle := f.cores("fakeapi") < starved && f.CoreWaitSeconds["fakeapi"] < calls.Seconds/3
+	v.certain = idle && calls.FeltMs() > turns*max(s.Commits.FeltMs(), s.Transactions.FeltMs())
 	return v
 }
 

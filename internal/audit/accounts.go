@@ -62,7 +62,7 @@ func (r *replay) checkOffers(evidence Evidence) {
 func (r *replay) checkStrangers(placed func(namespace, name string) bool) {
 	var strangers []keyspace.ObjectKey
 	for key, p := range r.pods {
-		if _, namespace, name := key.Split(); !p.offered && !placed(namespace, name) {
+		if _, namespace, name := key.Split(); !p.offered && !p.replica && !placed(namespace, name) {
 			strangers = append(strangers, key)
 		}
 	}

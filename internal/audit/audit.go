@@ -25,8 +25,11 @@ type Evidence struct {
 	Unwatched uint64
 	// CutShort says that the cell ended early, with offered pods still on their way.
 	CutShort bool
-	// Placed says whether a pod belongs to the cluster as it was before the storm.
+	// Placed says whether a pod belongs to the cluster as it was before the storm, or was made by a step.
 	Placed func(namespace, name string) bool
+	// Deployed, unless nil, says whether a Deployment is the profile's. Its pods are then known too.
+	Deployed func(namespace, name string) bool
+	NodeLag  NodeLag
 	// Unchecked says what the scheduler of that name does not enforce. If nil, all enforce everything.
 	Unchecked func(schedulerName string) Unchecked
 	// Checked says that the workers asked fakeapi to check their bindings. Those
@@ -44,7 +47,7 @@ type Offer struct {
 // Check judges the evidence. It fails only if that cannot be read.
 func Check(evidence Evidence) (Report, error) {
 	r := newReplay(evidence.Unchecked)
-	r.heedsMarks = evidence.Checked
+	r.heedsMarks, r.news.NodeLag, r.lineage.deployed = evidence.Checked, evidence.NodeLag, evidence.Deployed
 	for change, err := range evidence.History {
 		if err != nil {
 			return Report{}, fmt.Errorf("read the history: %w", err)

@@ -63,6 +63,7 @@ func (r *replay) applyToNode(change journal.Change) error {
 	if latest := n.states.latest(); state == nil || latest == nil || !state.equal(latest) {
 		n.states.set(change.Version, state)
 		r.nodeChanges.add(change.Version)
+		r.news.add(change.Version)
 	}
 	return nil
 }

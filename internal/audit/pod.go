@@ -26,6 +26,8 @@ type pod struct {
 	// These are the versions at which the pod began to wait, took its room on
 	// node, began to terminate, and finished or was deleted. All but the first may be never.
 	created, arrived, terminating, left uint64
+	// heard is created, or earlier if nodes had changed just before.
+	heard uint64
 	// node is nil while the pod is unbound. firstNode is where a watch first sees it.
 	node, firstNode *node
 	firstBound      uint64
@@ -40,7 +42,9 @@ type pod struct {
 	// checked says that the server judged its binding at the commit, and so assumed no pending pod anywhere.
 	checked bool
 	// retolerated says that it gained tolerations while it was pending.
-	retolerated                 bool
+	retolerated bool
+	// replica says that it is of one of the profile's Deployments.
+	replica                     bool
 	offered, accused, preempted bool
 }
 
@@ -50,7 +54,7 @@ func (p *pod) window() window {
 	if p.checked {
 		return window{p.arrived - 1, p.arrived}
 	}
-	return window{p.created, p.arrived}
+	return window{p.heard, p.arrived}
 }
 
 func (p *pod) takesRoom() bool { return p.arrived != never && p.left == never }
@@ -106,6 +110,7 @@ func (r *replay) applyToPod(change journal.Change) error {
 // newPod begins a life under the change's key. In a broken history it ends another.
 func (r *replay) newPod(change journal.Change, direct bool) *pod {
 	p := &pod{key: change.Key, created: change.Version, arrived: never, terminating: never, left: never, direct: direct}
+	p.heard, p.replica = r.news.heardBy(change), r.lineage.isReplica(change)
 	if old := r.pods[change.Key]; old != nil {
 		old.leave(change.Version)
 		p.firstNode, p.firstBound = old.firstNode, old.firstBound

@@ -62,7 +62,7 @@ func (h *hindsight) judgeAffinity(key string, queries []podQuery, carriers []*po
 	if len(bound) == 0 {
 		return
 	}
-	whole.from = carriers[0].created
+	whole.from = min(whole.from, carriers[0].created)
 	c := &company{layout: h.layoutByLabel(key, whole), whole: whole, domains: map[string]*domainCompany{}, firstRover: never}
 	followers := map[*pod]bool{}
 	for _, p := range carriers {

@@ -36,6 +36,8 @@ type replay struct {
 	podsByAge   []*pod
 	nodes       map[string]*node
 	nodeChanges moments
+	news        news
+	lineage     lineage
 	// namespaces has every set of labels that each has had.
 	namespaces map[string][]labels.Set
 	storage    *storage
@@ -55,6 +57,7 @@ func newReplay(unchecked func(schedulerName string) Unchecked) *replay {
 		nodes:      map[string]*node{},
 		namespaces: map[string][]labels.Set{},
 		storage:    newStorage(),
+		lineage:    lineage{sets: map[string]bool{}},
 		demands:    demandCache{bySpec: map[string]*demand{}, unchecked: unchecked},
 		identities: identityCache{known: map[string]*identity{}},
 	}
@@ -71,6 +74,10 @@ func (r *replay) apply(change journal.Change) error {
 		return r.applyToNode(change)
 	case namespaceResource:
 		return r.applyToNamespace(change)
+	case "replicasets":
+		r.lineage.noteReplicaSet(change)
+	case "csinodes":
+		r.news.add(change.Version)
 	}
 	return r.storage.apply(change)
 }
@@ -106,8 +113,8 @@ func (r *replay) store(change journal.Change) bool {
 	_, exists := r.digests[change.Key]
 	switch change.Op {
 	case journal.Created:
-		// A node may come back. A pod that does was delivered twice.
-		if exists || r.pods[change.Key] != nil {
+		// A node may come back. A pod that does was delivered twice, unless the server drew its name.
+		if exists || r.pods[change.Key] != nil && !r.lineage.isReplica(change) {
 			r.add(createdTwice, "version %d creates %s again", change.Version, change.Key)
 		}
 	case journal.Updated:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/internal/manifest/dump"
 )
 
 // Cause is one thing that rules out some nodes of a pool. A node has the causes of its first failing plugin alone.
@@ -28,33 +29,9 @@ type Cause struct {
 	distance int64
 }
 
-// poolLabels name a node's pool, the more specific first.
-var poolLabels = []string{
-	"podstorm.io/pool",
-	"karpenter.sh/nodepool",
-	"karpenter.sh/provisioner-name",
-	"kubernetes.azure.com/agentpool",
-	"agentpool",
-	"eks.amazonaws.com/nodegroup",
-	"alpha.eksctl.io/nodegroup-name",
-	"cloud.google.com/gke-nodepool",
-	"doks.digitalocean.com/node-pool",
-	"lke.linode.com/pool-id",
-	"k8s.scaleway.com/pool-name",
-	"alibabacloud.com/nodepool-id",
-	"ibm-cloud.kubernetes.io/worker-pool-name",
-	"kops.k8s.io/instancegroup",
-	"worker.gardener.cloud/pool",
-}
-
 func (w *world) poolOf(node string) string {
 	id, _ := w.cluster.Lookup(node)
-	for _, key := range poolLabels {
-		if pool := w.cluster.Node(id).Labels[key]; pool != "" {
-			return pool
-		}
-	}
-	return ""
+	return dump.PoolOf(w.cluster.Node(id))
 }
 
 // finding is what a reason means on one node. Nodes with the same detail make one cause.

@@ -34,14 +34,12 @@ func (w *world) fill(ctx context.Context, limit int, copyOf func(i int) *corev1.
 			pod.Spec.NodeName, pod.Spec.Affinity = "", pinned(pod.Spec.Affinity, node)
 		}
 		w.lift(pod)
-		w.decisions.node = ""
-		w.scheduler.SetPod(pod)
-		if w.scheduler.Step(ctx); w.decisions.node == "" {
-			w.scheduler.DeletePod(pod.UID)
+		node := w.schedule(ctx, pod)
+		if node == "" {
 			r.Next = new(w.judge(pod))
 			break
 		}
-		r.ByPool[w.poolOf(w.decisions.node)]++
+		r.ByPool[w.poolOf(node)]++
 	}
 	return r, nil
 }

@@ -3,16 +3,17 @@
 package explain
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"iter"
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
-	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/apikinds"
+	"github.com/podstorm/podstorm/internal/manifest/dump"
 )
 
 // Snapshot is a cluster at one moment. The zero Snapshot is empty.
@@ -53,16 +54,17 @@ func (s *Snapshot) Add(object apikinds.Object) {
 	s.objects = append(s.objects, object)
 }
 
-// complete does for an object written by hand what an API server would have done.
+// Fetch lists a cluster, and writes nothing to it.
+func Fetch(ctx context.Context, config *rest.Config) (s *Snapshot, err error) {
+	s = &Snapshot{live: true}
+	if s.unreadable, err = dump.Fetch(ctx, config, s.Add); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
 func complete(object apikinds.Object) {
-	_, namespaced := object.(*corev1.Pod)
-	for _, kind := range apikinds.Supporting {
-		namespaced = namespaced || kind.Namespaced && kind.Holds(object)
-	}
-	if namespaced {
-		object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
-	}
-	apidefaults.Object(object)
+	dump.Complete(object)
 	object.SetUID(madeUpUID(fmt.Sprintf("%T", object), object))
 }
 

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -95,6 +96,16 @@ func (w *world) load(snapshot *Snapshot) {
 			w.cluster.Nominate(w.cluster.NewPod(pod), pod.Status.NominatedNodeName)
 		}
 	}
+}
+
+// schedule leaves the pod on the node that it returns, or forgets it if none fits.
+func (w *world) schedule(ctx context.Context, pod *corev1.Pod) (node string) {
+	w.decisions.node = ""
+	w.scheduler.SetPod(pod)
+	if w.scheduler.Step(ctx); w.decisions.node == "" {
+		w.scheduler.DeletePod(pod.UID)
+	}
+	return w.decisions.node
 }
 
 // lift takes the cluster's pod of the same name off its node, since the two

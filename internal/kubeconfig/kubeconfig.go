@@ -15,6 +15,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/podstorm/podstorm/internal/textfile"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 const maxSize = 16 << 20
@@ -51,6 +52,9 @@ func (a *Access) Context() string { return a.file.CurrentContext }
 func (a *Access) Write(path string) error { return clientcmd.WriteToFile(*a.file, path) }
 
 func narrow(text []byte, path, context string) (*clientcmdapi.Config, error) {
+	if err := yamldoc.CheckAliases(text); err != nil {
+		return nil, err
+	}
 	file, err := clientcmd.Load(text)
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read as a kubeconfig; correct it or name another file: %w", err)

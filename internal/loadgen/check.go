@@ -66,7 +66,7 @@ func describePlan(p *profile.Profile) string {
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 
-	notes := slices.Concat(timeNotes(p, cells), sameSearchNotes(p.Sweep))
+	notes := slices.Concat(timeNotes(p, cells), movingNotes(p), trafficNotes(p), sameSearchNotes(p.Sweep))
 	for _, warning := range warnings(p) {
 		notes = append(notes, "Warning: "+warning+".")
 	}

@@ -12,6 +12,6 @@ func Command() *cobra.Command {
   loadgen list
   loadgen check my-profile.yaml`,
 	}
-	root.AddCommand(runCommand(), compareCommand(), capacityCommand(), agentCommand(), healthCommand(), listCommand(), checkCommand(), cleanCommand())
+	root.AddCommand(runCommand(), compareCommand(), capacityCommand(), importCommand(), agentCommand(), healthCommand(), listCommand(), checkCommand(), cleanCommand())
 	return root
 }

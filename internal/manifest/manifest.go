@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -18,9 +19,13 @@ import (
 // Kind returns a manifest's kind, as written.
 func Kind(manifest yamldoc.Value) string { return manifest.Key("kind").Text() }
 
-// Unlist replaces each List, as kubectl prints one, with its items.
+// Unlist replaces each List, as kubectl prints one, with its items, and likewise a bare list, as jq does.
 func Unlist(documents []yamldoc.Value) (manifests []yamldoc.Value) {
 	for _, document := range documents {
+		if document.IsList() {
+			manifests = append(manifests, Unlist(slices.Collect(document.Items()))...)
+			continue
+		}
 		list := document.Key("items")
 		if kind := Kind(document); kind != "List" && (!strings.HasSuffix(kind, "List") || !list.Exists()) {
 			manifests = append(manifests, document)
@@ -36,11 +41,13 @@ func Unlist(documents []yamldoc.Value) (manifests []yamldoc.Value) {
 	return manifests
 }
 
-// OfKinds is Unlist without the manifests of other kinds. It reports one that differs from a wanted kind only in case.
+// OfKinds is Unlist without the manifests of other kinds. It reports one that differs
+// from a wanted kind only in case, or in marks such as curly quotes and no-break spaces.
 func OfKinds(documents []yamldoc.Value, kinds []string) []yamldoc.Value {
 	return slices.DeleteFunc(Unlist(documents), func(manifest yamldoc.Value) bool {
 		kind := Kind(manifest)
-		i := slices.IndexFunc(kinds, func(wanted string) bool { return strings.EqualFold(wanted, kind) })
+		bare := strings.TrimFunc(kind, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		i := slices.IndexFunc(kinds, func(wanted string) bool { return strings.EqualFold(wanted, bare) })
 		if i >= 0 && kinds[i] != kind {
 			RefuseKind(manifest, kinds)
 		}

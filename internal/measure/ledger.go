@@ -53,6 +53,7 @@ type Ledger struct {
 	started       time.Time
 	changed       chan struct{}
 	followsStarts bool
+	expectsBoots  bool
 	clocks        Clocks
 
 	mu     sync.Mutex
@@ -71,6 +72,10 @@ func NewLedger(storm Storm) *Ledger {
 	l.counts[unsent] = storm.Len()
 	return l
 }
+
+// ExpectBoots says that an unschedulable pod waits for a new node, which is no backlog of the scheduler's.
+// It must come before the first offer.
+func (l *Ledger) ExpectBoots() { l.expectsBoots = true }
 
 // Now reads the clock, which is monotonic.
 func (l *Ledger) Now() time.Duration { return time.Since(l.started) }
@@ -156,7 +161,7 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 		return
 	}
 	// Where pods end, one that waits for their room is still part of the backlog.
-	if t.decided == 0 || s.state == bound && l.followsStarts {
+	if t.decided == 0 || s.state == bound && l.followsStarts && !l.expectsBoots {
 		t.decided = at
 	}
 	t.detail, t.refused = unique.Make(s.detail), t.refused || s.state == unschedulable

@@ -33,7 +33,7 @@ func (d *deck) addCapacity() {
 	groups := distinct(d.all.run.Planned, groupOf)
 	for i, group := range groups {
 		v := d.all
-		if v.facts = []string{human.Scheduler(group), scoring(group.Percentage)}; len(groups) > 1 {
+		if v.facts = []string{human.Scheduler(group), human.Scoring(group.Percentage)}; len(groups) > 1 {
 			v.suffix = fmt.Sprintf("-%d", i+1)
 		}
 		d.add(capacitySlide(v, a, where(a.Settings, func(s capacity.Setting) bool { return groupOf(s.Point) == group })))

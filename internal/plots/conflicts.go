@@ -1,11 +1,9 @@
 package plots
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
@@ -77,7 +75,7 @@ func (d *deck) addConflicts() {
 	rates := distinct(planned, func(p sweep.Point) sweep.Rate { return p.Rate })
 	for _, rate := range rates {
 		rivals := distinct(where(planned, func(p sweep.Point) bool { return p.Rate == rate }), rival)
-		common, labels := tellApart(rivals)
+		common, labels := human.TellApart(rivals)
 		for first := 0; first < len(rivals); first += mostRivals {
 			v := atRate(d.all, rate, len(rates) > 1)
 			v.facts = append(v.facts, common...)
@@ -100,24 +98,6 @@ func (d *deck) addConflicts() {
 			d.add(causesSlide(v.narrow(human.Plural(most, "worker"), "", func(s result.Setting) bool { return s.Workers == most }), lines))
 		}
 	}
-}
-
-// tellApart returns what the settings have in common, and for each what is left to say of it.
-func tellApart(rivals []sweep.Point) (common, labels []string) {
-	facts := make([][]string, len(rivals))
-	for i, p := range rivals {
-		facts[i] = append([]string{human.Clean(strings.TrimSpace(p.Scheduler + " " + p.Config)), human.Plural(p.Nodes, "node")}, p.Conditions()...)
-		if p.Percentage != 0 {
-			facts[i] = append(facts[i], scoring(p.Percentage))
-		}
-	}
-	shared := func(fact string) bool {
-		return !slices.ContainsFunc(facts, func(other []string) bool { return !slices.Contains(other, fact) })
-	}
-	for _, own := range facts {
-		labels = append(labels, cmp.Or(strings.Join(where(own, func(fact string) bool { return !shared(fact) }), ", "), "defaults"))
-	}
-	return where(facts[0], shared), labels
 }
 
 // causesSlide has a bar for each cause and setting of the view.

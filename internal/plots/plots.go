@@ -33,6 +33,8 @@ const (
 	HeatMap
 	Stages
 	Timeline
+	Moving
+	Traffic
 )
 
 // Measure is what the figure shows, such as throughput. Figures of one measure differ in axis or setting.
@@ -46,10 +48,10 @@ func (f Figure) Kind() Kind {
 	if strings.HasPrefix(f.Name, f.Measure()+"-heat-map") {
 		return HeatMap
 	}
-	return map[string]Kind{"stages": Stages, "timeline": Timeline}[f.Measure()]
+	return map[string]Kind{"stages": Stages, "timeline": Timeline, "availability": Moving, "cluster": Moving, "skew": Moving, "traffic": Traffic}[f.Measure()]
 }
 
-var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|(throughput|p99)-heat-map|latency-by-percentile|stages|timeline|quality|comparison|capacity)(-.+)?\.(svg|png)$`)
+var figureFile = regexp.MustCompile(`^((throughput|p99|conflicts|violations)-by-(percentage|nodes|scheduler|workers|cause)|(throughput|p99)-heat-map|latency-by-percentile|stages|timeline|availability|cluster|skew|traffic|quality|comparison|capacity)(-.+)?\.(svg|png)$`)
 
 // IsFigureFile reports whether Draw can produce a figure with this file name.
 func IsFigureFile(name string) bool { return figureFile.MatchString(name) }
@@ -94,6 +96,12 @@ func choose(run result.Run, settings []result.Setting) []slide {
 		d.addCapacity()
 		return d.slides
 	}
+	for _, rate := range rates {
+		for _, v := range d.perVariant(rate, len(rates) > 1) {
+			d.addMoving(v)
+		}
+	}
+	d.add(trafficSlide(d.all))
 	d.addConflicts()
 	for _, rate := range d.throughputRates() {
 		d.addSweeps(throughput(rate), rate, len(rates) > 1 && rate != sweep.Max)
@@ -161,7 +169,7 @@ func (d *deck) addPercentiles(v view) {
 		return
 	}
 	everySetting := func(result.Setting) bool { return true }
-	d.add(percentileSlide(v.narrow(scoring(d.percentages.values[0]), "", everySetting), d.sizes))
+	d.add(percentileSlide(v.narrow(human.Scoring(d.percentages.values[0]), "", everySetting), d.sizes))
 }
 
 func (d *deck) addStages(v view) {

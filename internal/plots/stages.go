@@ -73,10 +73,7 @@ func stagesSlide(v view) (slide, bool) {
 	}
 	for i, name := range stageOrder {
 		if bars.has(func(b stageBar) bool { return b.means[i] > 0 }) {
-			s.legend.series = append(s.legend.series, entry{string(name), func(c draw.Canvas, at vg.Point) {
-				fill(c, pens[i].tint(), at.X-sampleWidth/2, at.Y-9, at.X+sampleWidth/2, at.Y+9)
-				pens[i].mark(c, at, 4, false)
-			}})
+			s.legend.series = append(s.legend.series, segmentEntry(string(name), pens[i]))
 		}
 	}
 	s.inlineHeight = min(usualHeight, max(26+44*vg.Length(len(bars)), 25*vg.Length(1+len(s.legend.series))))
@@ -125,7 +122,14 @@ func (bars stageBars) draw(c draw.Canvas) {
 	}
 }
 
-// drawSegment adds the stage's marker and its figure as far as they fit.
+func segmentEntry(label string, p pen) entry {
+	return entry{label, func(c draw.Canvas, at vg.Point) {
+		fill(c, p.tint(), at.X-sampleWidth/2, at.Y-9, at.X+sampleWidth/2, at.Y+9)
+		p.mark(c, at, 4, false)
+	}}
+}
+
+// drawSegment adds the pen's marker and its figure as far as they fit.
 func drawSegment(c draw.Canvas, p pen, label string, left vg.Point, width, height vg.Length) {
 	const markerRoom = 16
 	style := typeface{size: 14, color: ink}

@@ -33,24 +33,25 @@ func timelineSlide(v view, setting result.Setting) (slide, bool) {
 	tracks := []track{rates, t.backlogTrack()}
 	s := slide{
 		name:     v.fileName("timeline"),
-		title:    "Timeline at " + human.Plural(cell.Nodes, "node") + ", " + scoring(cell.Percentage),
+		title:    "Timeline at " + human.Plural(cell.Nodes, "node") + ", " + human.Scoring(cell.Percentage),
 		subtitle: v.subtitle(),
 		legend:   legend{series: []entry{lineEntry("offered", offeredLine), lineEntry("bound", boundLine), lineEntry("backlog", backlogLine)}},
-		notes: []string{fmt.Sprintf("Seeks %s per pod. Steps of %s s. The backlog is pods offered and not yet bound.",
+		notes: []string{fmt.Sprintf("Seeks %s per pod. Intervals of %s s. The backlog is pods offered and not yet bound.",
 			human.Plural(cell.NodesSought, "node"), human.Exact(t[0].End-t[0].Start))},
 	}
 	if cell.Rate != sweep.Max && slices.ContainsFunc(t, func(i result.Interval) bool { return i.P99Ms != nil }) {
 		tracks = append(tracks, t.latencyTrack())
 		s.legend.series = append(s.legend.series, lineEntry("p99 latency", latencyLine))
-		s.notes = append(s.notes, "Each p99 is over the pods bound in its step.")
+		s.notes = append(s.notes, "Each p99 is over the pods bound in its interval.")
 	}
 	if rates.overflows() {
 		s.notes = append(s.notes, "Offered pods run off the scale while they fill the backlog.")
 	}
 	s.notes = append(s.notes, caveats(cell, setting)...)
-	faults := faultsOf(cell)
-	faults.explain(&s)
-	s.chart = func(c draw.Canvas) { drawTracks(c, tracks, faults, t[len(t)-1].End) }
+	end := t[len(t)-1].End
+	done := marksOf(cell, end)
+	done.explain(&s)
+	s.chart = func(c draw.Canvas) { drawTracks(c, tracks, done, end) }
 	return s, true
 }
 
@@ -119,7 +120,7 @@ func (t timeline) ratesTrack(rate sweep.Rate) track {
 		// The backlog fills in one burst, which would flatten everything after it.
 		top = min(top, 1.5*bound.highest())
 	}
-	return track{"Pods/s", human.Exact, top, []trace{offered, bound}}
+	return track{label: "Pods/s", tick: human.Exact, top: top, traces: []trace{offered, bound}}
 }
 
 func (t timeline) backlogTrack() track {
@@ -128,10 +129,10 @@ func (t timeline) backlogTrack() track {
 		backlog.samples = append(backlog.samples, sample{i.End, new(float64(i.Backlog))})
 	}
 	// A lower top would get ticks at fractions of a pod.
-	return track{"Backlog", human.Exact, max(5, backlog.highest()), []trace{backlog}}
+	return track{label: "Backlog", tick: human.Exact, top: max(5, backlog.highest()), traces: []trace{backlog}}
 }
 
 func (t timeline) latencyTrack() track {
 	p99s := trace{latencyLine, t.steps(func(i result.Interval) *float64 { return i.P99Ms })}
-	return track{"p99", human.ExactLatency, p99s.highest(), []trace{p99s}}
+	return track{label: "p99", tick: human.ExactLatency, top: p99s.highest(), traces: []trace{p99s}}
 }

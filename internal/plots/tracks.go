@@ -17,6 +17,9 @@ type track struct {
 	// top is a value that the axis must reach.
 	top    float64
 	traces []trace
+	// caption tells the panel from its like, in its upper or lower left corner.
+	caption    string
+	captionLow bool
 }
 
 type trace struct {
@@ -36,7 +39,7 @@ func (t track) overflows() bool {
 	return slices.ContainsFunc(t.traces, func(trace trace) bool { return t.scale().place(trace.highest()) > 1 })
 }
 
-func drawTracks(canvas draw.Canvas, tracks []track, faults faults, end float64) {
+func drawTracks(canvas draw.Canvas, tracks []track, done marks, end float64) {
 	const timeAxis, gap vg.Length = 46, 16
 	height := (canvas.Size().Y - timeAxis + gap) / vg.Length(len(tracks))
 	for i, track := range tracks {
@@ -49,16 +52,28 @@ func drawTracks(canvas draw.Canvas, tracks []track, faults faults, end float64) 
 			room.Min.Y = room.Max.Y - height + gap
 		}
 		inside := axes.draw(room)
-		if len(faults) > 0 {
-			faults.shade(inside.Canvas, end)
+		if len(done.planned) > 0 {
+			done.shade(inside.Canvas, end)
 			grid(axes).Plot(inside.Canvas, nil)
 		}
 		if i == 0 {
-			faults.number(inside.Canvas, end)
+			done.number(inside.Canvas, end)
+			done.strips(inside.Canvas, end)
 		}
 		for _, trace := range track.traces {
 			trace.draw(inside, end)
 		}
+		track.writeCaption(inside.Canvas)
+	}
+}
+
+func (t track) writeCaption(c draw.Canvas) {
+	y := c.Max.Y - 11
+	if t.captionLow {
+		y = c.Min.Y + 22
+	}
+	if t.caption != "" {
+		valueType.writeWithin(c, c.Min.X+6, y, c.Size().X-12, t.caption)
 	}
 }
 

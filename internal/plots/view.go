@@ -63,10 +63,3 @@ func (v view) leftOut() []string {
 	}
 	return []string{"Left out: " + human.Plural(invalid, "invalid cell") + "."}
 }
-
-func scoring(percentage int) string {
-	if percentage == 0 {
-		return "default percentage"
-	}
-	return "scoring " + human.Percentage(percentage)
-}

@@ -27,7 +27,7 @@ func (l *loader) sweep() {
 	// A float, since eleven long axes would overflow an integer.
 	cells := axis(l, at.Key("nodes"), &axes.Nodes, l.ownSize(), "--nodes", o.Nodes, checkNodes) *
 		l.percentages(at.Key("percentageOfNodesToScore")) * float64(max(1, len(l.Scheduler.Configs))) *
-		axis(l, at.Key("rate"), &axes.Rates, sweep.Max, "--rate", o.Rates, l.checkRate) *
+		axis(l, at.Key("rate"), &axes.Rates, l.ownRate(), "--rate", o.Rates, l.checkRate) *
 		l.race(at) * optionalAxis(l, at.Key("fullness"), &axes.Fullness, "--fullness", o.Fullness, l.checkFullness) *
 		axis(l, at.Key("scheduler"), &axes.Schedulers, sweep.Schedworker, "--scheduler", o.Schedulers, l.checkScheduler)
 	if within(repeats, l.Repeats, 1, maxCells) && cells*float64(l.Repeats) > maxCells {
@@ -82,7 +82,13 @@ func (l *loader) checkOwnSize(_ yamldoc.Value, nodes int) {
 }
 
 func (l *loader) checkNodes(at yamldoc.Value, nodes int) {
-	if pools := len(l.Cluster.Pools); within(at, nodes, 1, maxNodes) && nodes < pools {
+	pools := 0
+	for i := range l.Cluster.Pools {
+		if l.Cluster.Pools[i].Nodes != 0 {
+			pools++
+		}
+	}
+	if within(at, nodes, 1, maxNodes) && nodes < pools {
 		at.Problemf("%d is too few for %d pools: give at least a node for each", nodes, pools)
 	}
 }

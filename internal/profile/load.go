@@ -31,6 +31,9 @@ type Overrides struct {
 	Events   *bool
 	// Kubelets, if true, keeps the profile's settings for them or takes the defaults.
 	Kubelets *bool
+
+	// detached is set for text whose files are out of reach.
+	detached bool
 }
 
 // Summary describes a built-in profile.
@@ -77,7 +80,7 @@ func Load(nameOrPath string, o Overrides) (*Profile, error) {
 // LoadResolved reads what Resolved wrote. It opens no file, since the text may come from another host.
 func LoadResolved(text []byte) (*Profile, error) {
 	refuse := func(string) ([]byte, error) { return nil, errors.New("a resolved profile names no files") }
-	return parse("profile.yaml", text, refuse, Overrides{})
+	return parse("profile.yaml", text, refuse, Overrides{detached: true})
 }
 
 func readFile(path string) ([]byte, error) { return textfile.Read(path, yamldoc.MaxBytes) }
@@ -89,6 +92,8 @@ type file struct {
 	Profile
 	Objects   []yamldoc.Value          `json:"objects"`
 	Templates map[string]yamldoc.Value `json:"templates"`
+	Prepare   []writtenStep            `json:"prepare"`
+	Steps     []writtenStep            `json:"steps"`
 	Scheduler struct {
 		Events   bool                     `json:"events"`
 		Configs  map[string]yamldoc.Value `json:"configs"`
@@ -105,6 +110,8 @@ type loader struct {
 	overrides Overrides
 	read      func(path string) ([]byte, error)
 	files     map[string]parsedFile
+	declared  declared
+	trace     traceFacts
 }
 
 func parse(path string, text []byte, read func(string) ([]byte, error), o Overrides) (*Profile, error) {
@@ -115,6 +122,7 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	}
 	var written file
 	root.Decode(&written)
+	written.Profile.Prepare, written.Profile.Steps = stepsOf(written.Prepare), stepsOf(written.Steps)
 
 	l := &loader{Profile: &written.Profile, report: report, root: root, overrides: o, read: read, files: map[string]parsedFile{}}
 	l.name(path)
@@ -132,6 +140,11 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 	l.thresholds()
 	l.checkCommands()
 	l.faults()
+	l.deployments()
+	l.steps()
+	l.autoscaler()
+	l.descheduler()
+	l.traffic()
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
@@ -144,14 +157,10 @@ func parse(path string, text []byte, read func(string) ([]byte, error), o Overri
 
 // checkResolved refuses a profile that would outgrow the size limits when saved with its defaults.
 func (p *Profile) checkResolved() error {
-	text, err := p.Resolved()
-	if err != nil {
+	if fits, err := yamldoc.Fits(p); err != nil || fits {
 		return err
 	}
-	if _, readable := new(yamldoc.Report).Parse("", text); !readable || len(text) > yamldoc.MaxBytes {
-		return errors.New("too large: the copy in its result, with manifests and defaults written out, could not be loaded again: use fewer or smaller templates")
-	}
-	return nil
+	return errors.New("too large: the copy in its result, with manifests and defaults written out, could not be loaded again: use fewer or smaller templates")
 }
 
 func onlyDocument(report *yamldoc.Report, path string, text []byte) (root yamldoc.Value, ok bool) {

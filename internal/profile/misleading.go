@@ -35,7 +35,7 @@ func (l *loader) checkVolume(at yamldoc.Value, namespace string, volume corev1.V
 		at.Key("ephemeral").Problemf("the run would measure how soon fakeapi makes a claim for each pod: declare one under objects, and name it as a persistentVolumeClaim")
 	}
 	if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName != "" {
-		if _, found := find[*corev1.PersistentVolumeClaim](l.Profile, namespace, claim.ClaimName); !found {
+		if !l.declared.keys[objectKey{"PersistentVolumeClaim", namespace, claim.ClaimName}] {
 			at.At("persistentVolumeClaim.claimName").Problemf("the namespace %s has no claim %q: declare it under objects", namespace, claim.ClaimName)
 		}
 	}

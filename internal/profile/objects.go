@@ -17,6 +17,25 @@ import (
 	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
+// declared indexes the objects that templates refer to. A snapshot has tens of thousands of each.
+type declared struct {
+	classes []*schedulingv1.PriorityClass
+	keys    map[objectKey]bool
+}
+
+type objectKey struct{ kind, namespace, name string }
+
+func (l *loader) declare(object apikinds.Object) {
+	l.Objects = append(l.Objects, object)
+	if class, is := object.(*schedulingv1.PriorityClass); is {
+		l.declared.classes = append(l.declared.classes, class)
+	}
+	if l.declared.keys == nil {
+		l.declared.keys = map[objectKey]bool{}
+	}
+	l.declared.keys[objectKey{object.GetObjectKind().GroupVersionKind().Kind, object.GetNamespace(), object.GetName()}] = true
+}
+
 func (l *loader) objects(entries []yamldoc.Value) {
 	seen := map[string]bool{}
 	for i := range entries {
@@ -34,7 +53,7 @@ func (l *loader) objects(entries []yamldoc.Value) {
 			case "ReplicaSet", "ReplicationController", "StatefulSet":
 				markInert(object)
 			}
-			l.Objects = append(l.Objects, object)
+			l.declare(object)
 		}
 	}
 }
@@ -69,11 +88,20 @@ func markInert(owner metav1.Object) {
 }
 
 // Stored returns a template's pod as the API server would store it.
-func (p *Profile) Stored(template string) *corev1.Pod {
-	pod := p.Templates[template].DeepCopy()
-	_ = apidefaults.Priority(pod, objectsOf[*schedulingv1.PriorityClass](p)) // Loading has reported any error.
-	apidefaults.Pod(pod)
-	return pod
+func (p *Profile) Stored(template string) *corev1.Pod { return p.StoredPods()(template) }
+
+// StoredPods is Stored for many calls from one goroutine. Calls for one template share their pod.
+func (p *Profile) StoredPods() func(template string) *corev1.Pod {
+	classes, pods := slices.Collect(objectsOf[*schedulingv1.PriorityClass](p)), map[string]*corev1.Pod{}
+	return func(template string) *corev1.Pod {
+		if pods[template] == nil {
+			pod := p.Templates[template].DeepCopy()
+			_ = apidefaults.Priority(pod, slices.Values(classes)) // Loading has reported any error.
+			apidefaults.Pod(pod)
+			pods[template] = pod
+		}
+		return pods[template]
+	}
 }
 
 func objectsOf[T apikinds.Object](p *Profile) iter.Seq[T] {

@@ -38,15 +38,52 @@ func (l *loader) workloads() {
 		if within(at.Key("weight"), workload.Weight, 1, maxTotalWeight) {
 			totalWeight += workload.Weight
 		}
+		l.checkListed(at, *workload)
 	}
 	if totalWeight > maxTotalWeight {
 		list.Problemf("the weights add up to %d: scale them down to a total of %d or less", totalWeight, maxTotalWeight)
 	}
 }
 
+func (l *loader) checkListed(at yamldoc.Value, w Workload) {
+	switch pods := at.Key("pods"); {
+	case l.Load.Order != Listed:
+		if pods.Exists() {
+			pods.Problemf("only workloads that come one after another have this: set load.order: listed, or give a weight")
+		}
+	case w.Weight != 1:
+		at.Key("weight").Problemf("with load.order: listed, pods says how many there are: remove the weight")
+	case !pods.Exists():
+		pods.Problemf("is missing: with load.order: listed, say how many pods each workload has")
+	default:
+		within(pods, w.Pods, 1, maxPods)
+	}
+}
+
+// order checks load.order, and returns the pods that listed workloads add up to.
+func (l *loader) order(at yamldoc.Value) (listed int) {
+	if at.Exists() {
+		oneOf(at, "order", string(l.Load.Order), []string{string(Shuffled), string(Listed)})
+	}
+	if l.Load.Order != Listed {
+		l.Load.Order = ""
+		return 0
+	}
+	for _, workload := range l.Workloads {
+		if workload.Pods > 0 && workload.Pods <= maxPods {
+			listed += workload.Pods
+		}
+	}
+	if listed > maxPods {
+		l.root.Key("workloads").Problemf("their pods add up to %d: keep to %d", listed, maxPods)
+	}
+	return listed
+}
+
 func (l *loader) offer() {
 	at, offer := l.root.Key("load"), &l.Load
 	pods := override(l, at.Key("pods"), &offer.Pods, "--pods", l.overrides.Pods)
+	listed := l.order(at.Key("order"))
 	duration := at.Key("duration")
 	if duration.Exists() {
 		checkDuration(duration, offer.Duration.Duration)
@@ -57,6 +94,9 @@ func (l *loader) offer() {
 		within(pods, offer.Pods, 1, maxPods)
 	case pods.Exists():
 		within(pods, offer.Pods, 1, maxPods)
+	case offer.Order == Listed:
+		offer.Pods = listed
+	case offer.Arrival.Shape == Trace: // Its rows decide.
 	case !duration.Exists():
 		pods.Problemf("is missing: say how many pods each cell offers")
 	}
@@ -70,6 +110,7 @@ func (l *loader) offer() {
 	orDefault(at.Key("timeout"), &offer.Timeout.Duration, defaultTimeout)
 	checkDuration(at.Key("timeout"), offer.Timeout.Duration)
 	checkArrival(at.Key("arrival"), &offer.Arrival)
+	l.readTrace(at, pods)
 	generators := override(l, at.Key("generators"), &offer.Generators, "--generators", l.overrides.Generators)
 	within(generators, offer.Generators, 0, maxGenerators)
 }
@@ -82,7 +123,7 @@ func checkDuration(at yamldoc.Value, d time.Duration) {
 
 func checkArrival(at yamldoc.Value, arrival *Arrival) {
 	orDefault(at.Key("shape"), &arrival.Shape, Constant)
-	oneOf(at.Key("shape"), "shape", string(arrival.Shape), []string{string(Constant), string(Poisson), string(Ramp), string(Bursts)})
+	oneOf(at.Key("shape"), "shape", string(arrival.Shape), []string{string(Constant), string(Poisson), string(Ramp), string(Bursts), string(Trace)})
 
 	if from := at.Key("from"); from.Exists() && arrival.Shape != Ramp {
 		from.Problemf("only a ramp has this: remove it, or set shape: ramp")
@@ -107,6 +148,7 @@ func (l *loader) checkRate(at yamldoc.Value, rate sweep.Rate) {
 	}
 	pods := offer.PodsAt(rate)
 	switch {
+	case l.trace.rows > 0 && !l.checkPace(at, rate, pods):
 	case rate == sweep.Max:
 		if pods == 0 {
 			at.Problemf("rate max needs a number of pods, as a duration applies to fixed rates only: set load.pods or --pods")

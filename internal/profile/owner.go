@@ -18,7 +18,7 @@ var replicaSetKind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
 // the scheduler takes its default spreading. The template's name stands in for
 // the hash, so the selector picks these pods alone, as the real one does.
 func (l *loader) adopt(at yamldoc.Value, name string, pod *corev1.Pod) {
-	if _, taken := find[*appsv1.ReplicaSet](l.Profile, pod.Namespace, name); taken {
+	if l.declared.keys[objectKey{replicaSetKind.Kind, pod.Namespace, name}] {
 		at.Problemf("objects has a ReplicaSet of this name already: rename one")
 	}
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, appsv1.DefaultDeploymentUniqueLabelKey, name)
@@ -38,7 +38,7 @@ func (l *loader) adopt(at yamldoc.Value, name string, pod *corev1.Pod) {
 	}
 	owner.SetGroupVersionKind(replicaSetKind)
 	markInert(owner)
-	l.Objects = append(l.Objects, owner)
+	l.declare(owner)
 }
 
 // ReplicaSetOf returns the object that controls pod, or nil if that is no ReplicaSet of the profile.

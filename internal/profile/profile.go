@@ -3,11 +3,9 @@ package profile
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -32,6 +30,14 @@ type Profile struct {
 	Scheduler Scheduler              `json:"scheduler"`
 	Sweep     Axes                   `json:"sweep"`
 	Faults    []Fault                `json:"faults,omitempty"`
+	// Deployments stand before Prepare, whose steps come in order before the storm. Steps come during it.
+	Deployments []Deployment `json:"deployments,omitempty"`
+	Prepare     []Step       `json:"prepare,omitempty"`
+	Steps       []Step       `json:"steps,omitempty"`
+	// These three are nil unless the profile has them.
+	Autoscaler  *Autoscaler  `json:"autoscaler,omitempty"`
+	Descheduler *Descheduler `json:"descheduler,omitempty"`
+	Traffic     *Traffic     `json:"traffic,omitempty"`
 	// Thresholds are requirements such as p99<50ms, for report gate.
 	Thresholds []string `json:"thresholds,omitempty"`
 
@@ -40,79 +46,6 @@ type Profile struct {
 	// FullnessAt locates each value of that axis, for problems that only filling the cluster can find.
 	FullnessAt map[int]yamldoc.Position `json:"-"`
 }
-
-// Workload is one ingredient of the storm.
-type Workload struct {
-	Template string      `json:"template"`
-	Name     string      `json:"name"`
-	Weight   int         `json:"weight"`
-	Expect   Expectation `json:"expect"`
-	// Variants, unless 0, splits it into as many workloads, whose rules each select their own pods.
-	Variants int `json:"variants,omitzero"`
-	// Lifetime, an apiext.Span, and FailShare replace the template's annotations if they are set.
-	Lifetime  string   `json:"lifetime,omitempty"`
-	FailShare *float64 `json:"failShare,omitempty"`
-}
-
-// Expectation is what should become of a workload's pods.
-type Expectation string
-
-// A pod that does not bind counts as infinitely late, unless it is expected to wait.
-const (
-	Bind Expectation = "bind"
-	Wait Expectation = "wait"
-)
-
-// Offer says how many pods arrive, and when.
-type Offer struct {
-	// Pods is zero if Duration alone decides.
-	Pods     int             `json:"pods,omitzero"`
-	Duration metav1.Duration `json:"duration,omitzero"`
-	Warmup   int             `json:"warmup"`
-	Arrival  Arrival         `json:"arrival"`
-	Backlog  int             `json:"backlog"`
-	Timeout  metav1.Duration `json:"timeout"`
-	// Generators is how many processes publish the pods. With 0, the coordinator does.
-	Generators int `json:"generators,omitzero"`
-	// MinPods lengthens a cell that would have fewer.
-	MinPods int `json:"minPods,omitzero"`
-	// Churn has an older pod leave for each measured one that binds.
-	Churn bool `json:"churn,omitzero"`
-	// Drain, unless 0, is how long after the last arrival a cell at a fixed rate is given up.
-	Drain metav1.Duration `json:"drain,omitzero"`
-}
-
-// PodsAt is the number of measured pods in a cell of that rate.
-func (o Offer) PodsAt(rate sweep.Rate) int {
-	if rate == sweep.Max || o.Duration.Duration == 0 {
-		return max(o.MinPods, o.Pods)
-	}
-	inDuration := int(min(math.Round(float64(rate)*o.Duration.Seconds()), math.MaxInt32))
-	if o.Pods == 0 {
-		return max(o.MinPods, inDuration)
-	}
-	return max(o.MinPods, min(o.Pods, inDuration))
-}
-
-// Arrival spreads the pods of a fixed rate over time. The rate is always the mean.
-type Arrival struct {
-	Shape Shape `json:"shape"`
-	// From is a ramp's first rate as a multiple of the mean, which makes its last one 2 - From.
-	From float64 `json:"from,omitzero"`
-	// Size is the number of pods in a burst.
-	Size int `json:"size,omitzero"`
-}
-
-// Shape is a kind of arrival.
-type Shape string
-
-// The shapes of arrival.
-const (
-	Constant Shape = "constant"
-	Poisson  Shape = "poisson"
-	Ramp     Shape = "ramp"
-	Bursts   Shape = "bursts"
-)
 
 // Axes are the settings whose every combination is a cell.
 type Axes struct {

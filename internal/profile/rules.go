@@ -15,11 +15,12 @@ import (
 const (
 	maxNodes       = 100_000
 	maxPods        = 5_000_000
-	maxPodsPerNode = 10_000
+	maxPodsPerNode = 1_000_000
 	maxCells       = 10_000
 	maxAxisValues  = 101
 	maxVariants    = 10_000
-	maxEntries     = 1_000
+	maxEntries     = 50_000
+	maxPlacements  = 200_000
 	maxTotalWeight = 1_000_000
 	maxSchedule    = 24 * time.Hour
 
@@ -58,9 +59,9 @@ func oneOf(at yamldoc.Value, what, word string, choices []string) {
 	case slices.Contains(choices, word):
 	case len(choices) == 0: // The empty list is a problem of its own.
 	case word == "":
-		at.Problemf("is missing: %s", yamldoc.Suggest(word, choices))
+		at.Problemf("is missing: %s", at.Suggest(word, choices))
 	default:
-		at.Problemf("there is no %s %q: %s", what, word, yamldoc.Suggest(word, choices))
+		at.Problemf("there is no %s %q: %s", what, word, at.Suggest(word, choices))
 	}
 }
 
@@ -72,11 +73,13 @@ func someEntries(at yamldoc.Value, n int, example string) bool {
 	return fewEntries(at, n)
 }
 
-func fewEntries(at yamldoc.Value, n int) bool {
-	if n > maxEntries {
-		at.Problemf("has %d entries: keep it to %d", n, maxEntries)
+func fewEntries(at yamldoc.Value, n int) bool { return atMostEntries(at, n, maxEntries) }
+
+func atMostEntries(at yamldoc.Value, n, most int) bool {
+	if n > most {
+		at.Problemf("has %d entries: keep it to %d", n, most)
 	}
-	return n <= maxEntries
+	return n <= most
 }
 
 // objectName is short enough for a number to be added within the 63 characters of a label.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/podstorm/podstorm/internal/manifest"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -49,10 +48,14 @@ func (l *loader) podOf(name string, entry, at yamldoc.Value) *corev1.Pod {
 	}
 	workload := manifest.ReadWorkload(at)
 	pod := workload.Template
-	workload.Admit(pod, objectsOf[*schedulingv1.PriorityClass](l.Profile))
-	l.refuseMisleading(workload.TemplateAt.Key("spec"), pod)
+	// No number is longer than this one.
+	workload.Admit(Numbered(pod, 2*maxPods), slices.Values(l.declared.classes))
+	l.refuseMisleading(workload.TemplateAt.Key("spec"), Numbered(pod, 0))
 	l.checkBehavior(workload.TemplateAt.At("metadata.annotations"), pod)
 	if kind == "Deployment" {
+		if labelsAreNumbered(pod.Labels) {
+			workload.TemplateAt.At("metadata.labels").Problemf("a Deployment's pods all have the same labels: remove %s, or make this a Pod", IndexPlaceholder)
+		}
 		l.adopt(entry, name, pod)
 	}
 	return pod

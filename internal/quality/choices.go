@@ -17,6 +17,8 @@ type choices struct {
 	nominated, infeasible int
 	// left counts the pods that gave up their room since the first binding judged, and leftBetween those up to the last.
 	left, leftBetween int
+	// moved says that a node came or went since the first, and movedBetween before the last.
+	moved, movedBetween bool
 }
 
 func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cluster.NodeID) error {
@@ -29,7 +31,7 @@ func (c *choices) judge(framework *engine.Framework, pod *cluster.Pod, chosen cl
 		c.infeasible++
 		return nil
 	}
-	c.judged, c.leftBetween = c.judged+1, c.left
+	c.judged, c.leftBetween, c.movedBetween = c.judged+1, c.left, c.moved
 	if top := slices.Max(totals); totals[i] == top {
 		c.best++
 	} else {
@@ -65,6 +67,9 @@ func (c *choices) caveats(measured int) (caveats []string) {
 	}
 	if 100*c.leftBetween > measured {
 		caveats = append(caveats, "pods left during the storm, so even 100% loses score to room freed after a decision, which blurs small differences")
+	}
+	if c.movedBetween {
+		caveats = append(caveats, "nodes came or went during the storm, so a pod may be judged against one that the scheduler had not yet heard of")
 	}
 	return caveats
 }

@@ -79,6 +79,7 @@ func (r *replay) applyToNode(change journal.Change) error {
 	if err := node.Unmarshal(change.Object); err != nil {
 		return err
 	}
+	r.choices.moved = r.choices.moved || change.Op != journal.Updated && r.choices.judged > 0
 	if change.Op == journal.Deleted {
 		r.cluster.DeleteNode(node.Name)
 	} else {

@@ -62,10 +62,8 @@ func recovery(f repeatedFault) string {
 	case *f.RecoverySeconds == result.Never:
 		return "never"
 	}
-	return hundredths(*f.RecoverySeconds)
+	return human.Seconds(*f.RecoverySeconds)
 }
-
-func hundredths(seconds float64) string { return fmt.Sprintf("%.2f s", seconds) }
 
 const faultsTitle = "Faults"
 
@@ -85,12 +83,12 @@ func faultsTable(s result.Setting) block.Table {
 	}
 	columns := []block.Column[repeatedFault]{
 		block.Words("fault", func(f repeatedFault) string { return f.Label }),
-		block.Figures("at", func(f repeatedFault) string { return hundredths(f.Start) }),
+		block.Figures("at", func(f repeatedFault) string { return human.Seconds(f.Start) }),
 		block.Figures("lasted", func(f repeatedFault) string {
 			if f.End == f.Start {
 				return "for good"
 			}
-			return hundredths(f.End - f.Start)
+			return human.Seconds(f.End - f.Start)
 		}),
 		block.Figures("backlog before", func(f repeatedFault) string { return backlog(f, f.BacklogBefore) }),
 		block.Figures("peak", func(f repeatedFault) string { return backlog(f, f.BacklogPeak) }),

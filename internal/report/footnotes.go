@@ -14,7 +14,7 @@ import (
 const mostListed = 3
 
 func footnotes(s result.Setting) []string {
-	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), unstartedNotes(s), waitingNotes(s), sampleNotes(s), conflictNotes(s), faultNotes(s), hostNotes(s), warningNotes(s))
+	return slices.Concat(invalidNotes(s), saturationNotes(s), rateNotes(s), unboundNotes(s), unstartedNotes(s), waitingNotes(s), sampleNotes(s), conflictNotes(s), faultNotes(s), movingNotes(s), hostNotes(s), warningNotes(s))
 }
 
 func invalidNotes(s result.Setting) []string {

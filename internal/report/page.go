@@ -28,18 +28,20 @@ func pageOf(f *result.Folder, settings []result.Setting, figures []plots.Figure)
 	}
 	return page.Page{Title: s.Profile, Description: s.Description, Context: s.Context, Sections: []page.Section{
 		answerSection(f, settings, s),
+		{ID: "moving", Link: "Cluster", Title: "The moving cluster", Folded: isStudy(f.Run), Figures: of(plots.Moving), Tables: movingTables(settings)},
+		{ID: "traffic", Link: "Traffic", Title: "Where the traffic would go", Folded: isStudy(f.Run), Figures: of(plots.Traffic), Tables: trafficTables(settings)},
 		{ID: "plots", Link: "Plots", Title: "Headline plots", Figures: of(plots.Headline)},
 		{ID: "heat", Link: "Heat map", Title: "Size by percentage", Figures: of(plots.HeatMap)},
-		{ID: "stages", Link: "Stages", Title: "Stages", Figures: of(plots.Stages), Tables: pageTables(stages)},
-		{ID: "timeline", Link: "Timeline", Title: "Timeline", Figures: of(plots.Timeline), Tables: pageTables(faults)},
+		{ID: "stages", Link: "Stages", Title: "Stages", Figures: of(plots.Stages), Tables: withRows(stages)},
+		{ID: "timeline", Link: "Timeline", Title: "Timeline", Figures: of(plots.Timeline), Tables: withRows(faults)},
 		{ID: "pending", Link: "Pending", Title: "Why pods stayed Pending", Items: pendingItems(f.Cells)},
 		{
 			ID: "validity", Link: "Validity", Title: "Validity and bottleneck", Folded: isStudy(f.Run), Items: validityItems(f),
-			Tables: pageTables(slices.Concat(bottleneckTables(settings), resources)),
+			Tables: withRows(slices.Concat(bottleneckTables(settings), resources)),
 		},
 		{
 			ID: "figures", Link: "Tables", Title: "All figures", Folded: isStudy(f.Run), Key: columnsExplained, Footnotes: s.Footnotes,
-			Tables: pageTables(slices.Concat(s.speeds, qualityTables(settings))),
+			Tables: withRows(slices.Concat(s.speeds, qualityTables(settings))),
 		},
 		{ID: "reproduce", Link: "Reproduce", Title: "Reproduce it", Commands: commands(f), Facts: facts(f.Run)},
 	}}
@@ -61,7 +63,7 @@ func answerCard(a block.Answer) page.Card {
 	card := page.Card{
 		Tone:  [...]page.Tone{block.Finding: page.Neutral, block.Passed: page.Good, block.Failed: page.Bad, block.Inconclusive: page.Doubtful}[a.Outcome],
 		Badge: [...]string{block.Finding: "Finding", block.Passed: "Pass", block.Failed: "Fail", block.Inconclusive: "Inconclusive"}[a.Outcome],
-		Topic: human.Clean(a.Topic), Headline: human.Clean(a.Headline), Tables: pageTables(a.Tables), Snippet: a.Snippet,
+		Topic: human.Clean(a.Topic), Headline: human.Clean(a.Headline), Tables: withRows(a.Tables), Snippet: a.Snippet,
 	}
 	for _, note := range a.Notes {
 		card.Notes = append(card.Notes, human.Clean(note))
@@ -69,13 +71,13 @@ func answerCard(a block.Answer) page.Card {
 	return card
 }
 
-func pageTables(tables []block.Table) (withRows []block.Table) {
+func withRows(tables []block.Table) (kept []block.Table) {
 	for _, t := range tables {
 		if len(t.Rows) > 0 {
-			withRows = append(withRows, t)
+			kept = append(kept, t)
 		}
 	}
-	return withRows
+	return kept
 }
 
 func item(label, text string) page.Item {

@@ -21,7 +21,7 @@ type summary struct {
 	Answers []block.Answer
 	// speeds has a table per variant and rate, and one of conflicts if workers compete.
 	speeds []block.Table
-	// Results has those, and the tables of quality and bottlenecks.
+	// Results has those, and the tables of a moving cluster, traffic, quality and bottlenecks.
 	Results   []block.Table
 	Footnotes block.Footnotes
 	// Details break down a run of one setting.
@@ -53,7 +53,7 @@ func summarize(f *result.Folder, settings []result.Setting) summary {
 	if t := conflictsTable(settings); len(t.Rows) > 0 {
 		s.speeds = append(s.speeds, t)
 	}
-	s.Results = slices.Concat(s.speeds, qualityTables(settings), bottleneckTables(settings))
+	s.Results = slices.Concat(s.speeds, movingTables(settings), trafficTables(settings), qualityTables(settings), bottleneckTables(settings))
 	if len(settings) == 1 && len(settings[0].Valid) > 0 {
 		s.Details = details(f.Run, settings[0])
 	}

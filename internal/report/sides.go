@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 // savedSides is what a comparison's saved profile holds of the files in its flags.
@@ -22,7 +23,7 @@ func sidesOf(f *result.Folder) savedSides {
 	var saved struct {
 		Scheduler savedSides `json:"scheduler"`
 	}
-	if text, _, err := f.Profile(); f.Run.Comparison == nil || err != nil || yaml.Unmarshal(text, &saved) != nil {
+	if text, _, err := f.Profile(); f.Run.Comparison == nil || err != nil || yamldoc.CheckAliases(text) != nil || yaml.Unmarshal(text, &saved) != nil {
 		return savedSides{}
 	}
 	return saved.Scheduler

@@ -41,6 +41,9 @@ func trustCard(f *result.Folder, settings []result.Setting, alerts []string) pag
 	note("Violations, as expected with the check of bindings off", func(s result.Setting) bool { return s.Violations > 0 })
 	note("Some pods were never bound", func(s result.Setting) bool { return s.Pods.Bound < s.Pods.Offered })
 	note("Faults were brought about on purpose", func(s result.Setting) bool { return len(faultsOf(s)) > 0 })
+	note("The cluster changed on purpose, which the storm's figures include", func(s result.Setting) bool {
+		return slices.ContainsFunc(s.Valid, func(c result.Cell) bool { return c.Moving.Eventful() })
+	})
 	if isStudy(f.Run) {
 		return card // Its answer weighs the rest.
 	}

@@ -75,6 +75,10 @@ type Cell struct {
 	// Seconds runs from the first intended arrival to the last binding seen.
 	Seconds float64 `json:"seconds"`
 
+	// Moving is nil for a cluster that stands still, and Traffic unless the profile says who calls whom.
+	Moving  *Moving  `json:"moving,omitempty"`
+	Traffic *Traffic `json:"traffic,omitempty"`
+
 	Faults []Fault `json:"faults,omitempty"`
 	Hosts
 

@@ -16,7 +16,7 @@ import (
 // audit judges the cell by its history.
 func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	c.display.Phase("auditing")
-	c.cell.RelateConflicts(c.cell.Pods.Bound)
+	c.cell.RelateConflicts(c.cell.Pods.Bound + c.otherPods())
 	evidence, err := c.cluster.Evidence(ctx)
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
@@ -24,7 +24,8 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	}
 	cluster, unchecked := c.plannedCluster(), c.Profile.Unchecked(c.cell.Point)
 	observeQuality, recordQuality := c.judgeQuality()
-	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent, observeQuality)
+	observeTraffic, recordTraffic := c.modelTraffic()
+	evidence.History = observed(evidence.History, cluster.tickOff, c.countEvent, observeQuality, observeTraffic)
 	evidence.Offered, evidence.CutShort = c.offers, cutShort
 	evidence.Checked = c.cell.Scheduler == sweep.Schedworker && !c.cell.Unchecked
 	evidence.Placed = func(namespace, name string) bool { return cluster.has(keyspace.Key("pods", namespace, name)) }
@@ -35,12 +36,14 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 		off := unchecked(schedulerName)
 		return audit.Unchecked{Filters: off.Filters, Resources: off.IgnoredResources, ResourceGroups: off.IgnoredResourceGroups}
 	}
+	c.addMoves(&evidence)
 	report, err := audit.Check(evidence)
 	if err != nil {
 		c.invalidate("there is no audit: %v", err)
 		return
 	}
 	recordQuality()
+	recordTraffic()
 	if missing := cluster.missing(); missing > 0 {
 		c.invalidate("%d of the cluster's objects were never created", missing)
 	}
@@ -48,7 +51,7 @@ func (c *cellRun) audit(ctx context.Context, cutShort bool) {
 	for _, finding := range report.Findings {
 		c.cell.Findings = append(c.cell.Findings, finding.String())
 	}
-	if (c.Profile.Scheduler.Events || c.runsKubeScheduler()) && c.scheduledEvents < c.ledger.Tally().Bound*9/10 {
+	if (c.Profile.Scheduler.Events || c.runsKubeScheduler()) && c.scheduledEvents < (c.ledger.Tally().Bound+c.otherPods())*9/10 {
 		c.cell.Warnings = append(c.cell.Warnings, "over a tenth of the events were unwritten when the storm ended, so the figures understate their cost")
 	}
 	if report.Violations > 0 && (!c.cell.ExpectsViolations() || report.Races < report.Violations) {

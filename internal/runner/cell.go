@@ -14,6 +14,7 @@ import (
 	"github.com/podstorm/podstorm/internal/generator"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/moving"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/scenario"
@@ -31,6 +32,8 @@ type cellRun struct {
 	cluster  cluster
 	ledger   *measure.Ledger
 	cell     result.Cell
+	// stage is nil for a cluster that stands still.
+	stage *moving.Stage
 	// kube is nil for schedworker.
 	kube          *kubescheduler.Instance
 	kubeRestarted atomic.Bool
@@ -154,6 +157,11 @@ func (c *cellRun) play(cell context.Context) error {
 	c.ledger.StampedBy(c.stampClocks())
 	ctx, stop := context.WithCancel(cell)
 	defer stop()
+	settle, finishMoving, err := c.startMoving(ctx)
+	defer finishMoving()
+	if err != nil {
+		return err
+	}
 	carrier, watch, err := c.cluster.Follow(ctx, c.ledger)
 	if err != nil {
 		return err
@@ -186,8 +194,9 @@ func (c *cellRun) play(cell context.Context) error {
 		c.onStorm(c.topology)
 	}
 	if err = play(ctx, pods.Warmup(), pods.Len()); err == nil {
-		err = c.settle(ctx)
+		err = settle(ctx)
 	}
+	finishMoving()
 	err = cmp.Or(err, finishFaults())
 	if stopMeasuring(); err == nil {
 		recordTimings()

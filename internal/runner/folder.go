@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
@@ -24,7 +25,36 @@ func (s *sweepRun) openFolder(ctx context.Context) (*result.Writer, error) {
 		writer, err := s.reopenFolder(run)
 		return writer, cli.WithCode(cli.BadInput, err)
 	}
-	resolved, err := s.Profile.Resolved()
+	writer, err := s.createFolder(run)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.keepTrace(writer); err != nil {
+		return nil, errors.Join(err, writer.Close(), writer.Abandon())
+	}
+	return writer, nil
+}
+
+// keepTrace copies a trace into the result. The cells read the copy, which nobody is about to import again.
+func (s *sweepRun) keepTrace(writer *result.Writer) error {
+	if s.Profile.Load.Arrival.Shape != profile.Trace {
+		return nil
+	}
+	kept, err := writer.Keep(result.TraceFile, s.Profile.Load.Arrival.File)
+	s.Profile, s.staged = withTraceAt(s.Profile, kept), withTraceAt(s.staged, kept)
+	return err
+}
+
+func withTraceAt(p *profile.Profile, path string) *profile.Profile {
+	moved := *p
+	if arrival := &moved.Load.Arrival; arrival.Shape == profile.Trace {
+		arrival.File = path
+	}
+	return &moved
+}
+
+func (s *sweepRun) createFolder(run result.Run) (*result.Writer, error) {
+	resolved, err := withTraceAt(s.Profile, result.TraceFile).Resolved()
 	if err != nil {
 		return nil, err
 	}

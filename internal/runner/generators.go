@@ -26,6 +26,8 @@ type generatorConfig struct {
 	generatorJob
 	NATS    bus.Access
 	Metrics observe.Settings
+	// Trace is the path of the profile's, on this host. It is no part of a job, which may come from another.
+	Trace string
 }
 
 var generatorRole = process.Role[generatorConfig, struct{}]{
@@ -57,7 +59,7 @@ func (cfg generatorConfig) storm() (*scenario.Storm, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := scenario.Build(p, cfg.Point)
+	s, err := scenario.Build(withTraceAt(p, cfg.Trace), cfg.Point)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +119,7 @@ func (c *cellRun) startFleet(ctx context.Context, own *generator.Generator) (pla
 		if c.onAgents(agent.Generator) {
 			members[i] = remoteMember[generatorJob, struct{}](c.topology, c.crew[agent.Generator][i], job, nil)
 		} else {
-			members[i] = localMember(c.topology, generatorRole, &generatorConfig{generatorJob: job, NATS: cluster.services.NATS}, nil)
+			members[i] = localMember(c.topology, generatorRole, &generatorConfig{generatorJob: job, NATS: cluster.services.NATS, Trace: c.Profile.Load.Arrival.File}, nil)
 		}
 	}
 	starting, cancel := c.startLimit(ctx)

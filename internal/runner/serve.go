@@ -97,7 +97,7 @@ func decoding[Job, Ready any](launch func(context.Context, string, Job) (*proces
 }
 
 func (l *launcher) generator(ctx context.Context, _ string, job generatorJob) (*process.Child, struct{}, error) {
-	return generatorRole.Start(ctx, l.group, generatorConfig{job, l.NATS, l.RoleMetrics})
+	return generatorRole.Start(ctx, l.group, generatorConfig{generatorJob: job, NATS: l.NATS, Metrics: l.RoleMetrics})
 }
 
 func (l *launcher) fakeapi(ctx context.Context, dir string, job apiserver.Config) (*process.Child, apiAccess, error) {

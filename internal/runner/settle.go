@@ -20,10 +20,19 @@ func (c *cellRun) settle(ctx context.Context) error {
 	placedPodsEnd := slices.ContainsFunc(c.scenario.Placed, func(pod *corev1.Pod) bool {
 		return metav1.HasAnnotation(pod.ObjectMeta, apiext.LifetimeAnnotation)
 	})
+	awaited := "ended or was bound"
+	if c.scenario.Storm.Replays() {
+		awaited = "was bound"
+	}
 	for before, changed := (measure.Tally{}), time.Now(); ; {
 		tally := c.ledger.Tally()
-		if tally != before {
-			before, changed = tally, time.Now()
+		progress := tally
+		// A trace's pods may go on ending for hours, and one that fits nowhere would hold the cell that long.
+		if c.scenario.Storm.Replays() {
+			progress.Mortal = 0
+		}
+		if progress != before {
+			before, changed = progress, time.Now()
 		}
 		leaving := len(c.ledger.Leaving(1)) > 0
 		roomIsComing := tally.Mortal > 0 || placedPodsEnd
@@ -39,7 +48,7 @@ func (c *cellRun) settle(ctx context.Context) error {
 		case tally.Unschedulable == 0, !roomIsComing && still >= quiet:
 			return nil
 		case still > max(timeout, quiet):
-			c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("no pod ended or was bound for %v (load.timeout), so the cell ended while pods waited for room that may still have come", timeout))
+			c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("no pod %s for %v (load.timeout), so the cell ended while pods waited for room that may still have come", awaited, timeout))
 			return nil
 		}
 		select {

@@ -69,7 +69,7 @@ type sweepRun struct {
 // cell, even with an error: an interrupted run keeps what it has finished.
 func Run(ctx context.Context, opts Options) (dir string, err error) {
 	s := &sweepRun{Options: opts, staged: opts.Profile}
-	if err := errors.Join(opts.checkPlaces(), opts.checkFaults()); err != nil {
+	if err := errors.Join(opts.checkPlaces(), opts.checkFaults(), opts.checkMoving()); err != nil {
 		return "", cli.WithCode(cli.BadInput, err)
 	}
 	if s.metrics, err = opts.planMetrics(); err != nil {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,6 +21,9 @@ func (s *Storm) lasting() int {
 }
 
 func checkChurn(p *profile.Profile, fullness int) error {
+	if p.Load.Arrival.Shape == profile.Trace && (p.Load.Churn || fullness > 0) {
+		return errors.New("a trace decides when its pods leave and how full the cluster gets, so it allows no churn, fullness or capacity search: vary --rate or --nodes, or add cluster.placed")
+	}
 	if !p.Load.Churn {
 		return nil
 	}

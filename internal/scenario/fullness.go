@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"container/heap"
 	"errors"
 	"fmt"
 	"math"
@@ -16,15 +17,33 @@ import (
 // ingredient is a workload whose pods are expected to bind, and so to take room.
 type ingredient struct {
 	profile.Workload
-	// index is its place among the workloads.
-	index  int
-	demand demand
+	// index is its place among the workloads, and rank among the ingredients.
+	index, rank int
+	demand      demand
 	// capacity is the whole cluster's, for each request of the demand.
 	capacity []float64
 	// nodes admit the pod, and may still have room for it.
 	nodes        []int
 	inStorm      int
 	placedBefore []int
+}
+
+// turns is a heap with the ingredient on top that is furthest behind its share.
+type turns []*ingredient
+
+func (t turns) Len() int      { return len(t) }
+func (t turns) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
+func (t *turns) Push(in any)  { *t = append(*t, in.(*ingredient)) }
+
+func (t turns) Less(i, j int) bool {
+	a, b := t[i], t[j]
+	return cmp.Or(cmp.Compare(len(a.placedBefore)*b.Share(), len(b.placedBefore)*a.Share()), a.rank-b.rank) < 0
+}
+
+func (t *turns) Pop() any {
+	last := (*t)[len(*t)-1]
+	*t = (*t)[:len(*t)-1]
+	return last
 }
 
 // gauge follows what is taken of each resource that the storm asks for.
@@ -71,16 +90,18 @@ func fill(p *profile.Profile, percent int, storm *Storm, free *room) ([]*ingredi
 	if share := fullness(); share > target {
 		return nil, fmt.Errorf("the storm and cluster.placed already take %.0f%%: ask for at least that, offer fewer pods or add nodes", math.Ceil(100*share-roundingError))
 	}
-	for open, placed := slices.Clone(mix), 0; len(open) > 0; {
-		// The workload that is furthest behind its weight goes next.
-		in := slices.MinFunc(open, func(a, b *ingredient) int {
-			return cmp.Compare(len(a.placedBefore)*b.Weight, len(b.placedBefore)*a.Weight)
-		})
+	open := turns(slices.Clone(mix))
+	for rank, in := range open {
+		in.rank = rank
+	}
+	for placed := 0; len(open) > 0; {
+		in := open[0]
 		if taken.with(in, 1) > target || !in.placeOne(random) {
-			open = slices.DeleteFunc(open, func(other *ingredient) bool { return other == in })
+			heap.Pop(&open)
 			continue
 		}
 		taken.add(in, 1)
+		heap.Fix(&open, 0)
 		if placed++; placed > profile.MaxPlaced {
 			return nil, fmt.Errorf("more than %d pods would be placed beforehand: use fewer nodes or larger pods", profile.MaxPlaced)
 		}
@@ -93,11 +114,12 @@ func fill(p *profile.Profile, percent int, storm *Storm, free *room) ([]*ingredi
 
 // ingredients lists the largest pods first, since they are the hardest to fit. It enters what is already placed in taken.
 func ingredients(p *profile.Profile, storm *Storm, free *room, taken gauge) (mix []*ingredient, err error) {
-	ends := func(placed profile.Placement) bool { return lifetimeOf(p.Stored(placed.Template)) != nil }
+	ends := func(placed profile.Placement) bool { return lifetimeOf(p.Templates[placed.Template]) != nil }
 	if slices.ContainsFunc(p.Cluster.Placed, ends) || slices.ContainsFunc(p.Workloads, func(w profile.Workload) bool { return lifetimeOf(p.PodOf(w)) != nil }) {
 		return nil, errors.New("pods with a lifetime give their room back: remove the lifetimes, or use cluster.placed")
 	}
-	counts, empty := make([]int, len(p.Workloads)), newRoom(free.cluster)
+	counts, empty, stored := make([]int, len(p.Workloads)), newRoom(free.cluster), p.StoredPods()
+	capacity := map[corev1.ResourceName]float64{}
 	for _, workload := range storm.mix[:storm.lasting()] {
 		counts[workload]++
 	}
@@ -105,14 +127,20 @@ func ingredients(p *profile.Profile, storm *Storm, free *room, taken gauge) (mix
 		if workload.Expect == profile.Wait {
 			continue
 		}
-		pod := p.Stored(workload.Template)
+		pod := stored(workload.Template)
 		in := &ingredient{Workload: workload, index: i, demand: free.demandOf(pod), inStorm: counts[i]}
+		if in.demand.numbered() {
+			return nil, fmt.Errorf("workload %s: %w", workload.Name, errNumbered)
+		}
 		for _, pool := range free.cluster.pools {
 			in.nodes = appendAdmitting(in.nodes, pool, pod)
 		}
 		for j, r := range empty.demandOf(pod) {
-			in.capacity = append(in.capacity, sum(r.free))
-			taken[r.name] = sum(r.free) - sum(in.demand[j].free)
+			if _, known := capacity[r.name]; !known {
+				capacity[r.name] = sum(r.free)
+				taken[r.name] = capacity[r.name] - sum(in.demand[j].free)
+			}
+			in.capacity = append(in.capacity, capacity[r.name])
 		}
 		mix = append(mix, in)
 	}

@@ -18,7 +18,7 @@ type Scenario struct {
 	// Objects are the profile's own, and those that its pools and pods imply.
 	Objects []apikinds.Object
 	Nodes   []*corev1.Node
-	// Placed pods name their node, and fit its capacity, labels and taints.
+	// Placed pods name their node. Unless the profile chose it, they fit its capacity, labels and taints.
 	Placed []*corev1.Pod
 	// Filling has those of Placed that stand in for each workload, to reach a fullness.
 	Filling map[*Workload][]*corev1.Pod
@@ -28,7 +28,10 @@ type Scenario struct {
 // Build makes the scenario of one of p's cells.
 func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 	cluster := newCluster(p.Cluster.Pools, point.Nodes)
-	storm, owners := newStorm(p, point)
+	storm, owners, err := newStorm(p, point)
+	if err != nil {
+		return nil, err
+	}
 	layout, err := layOut(p, point, cluster, storm)
 	if err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 	nodes := cluster.nodes()
 	placed := placedPods(p, layout, nodes)
 	return &Scenario{
-		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(), owners),
+		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(p.Objects), owners),
 		Nodes:   nodes, Placed: placed, Filling: layout.fillingOf(storm, placed), Storm: storm,
 	}, nil
 }
@@ -78,7 +81,10 @@ func Check(p *profile.Profile) error {
 		checked[point] = true
 		var storm *Storm
 		if point.Fullness > 0 {
-			storm, _ = newStorm(p, point)
+			var err error
+			if storm, _, err = newStorm(p, point); err != nil {
+				return err
+			}
 		}
 		if _, err := layOut(p, point, newCluster(p.Cluster.Pools, point.Nodes), storm); err != nil {
 			return err

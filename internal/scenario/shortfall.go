@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -18,6 +19,10 @@ import (
 // room, however they are placed. It judges the largest storm at each cluster size
 // of a profile that has passed Check. Silence is no promise: pods may still pack badly.
 func Shortfalls(p *profile.Profile) (shortfalls []string) {
+	// A trace's requests are in its rows, and its import has said which of them fit nowhere.
+	if p.Load.Arrival.Shape == profile.Trace || gainsRoom(p) {
+		return nil
+	}
 	for _, nodes := range p.Sweep.Nodes {
 		free := newRoom(newCluster(p.Cluster.Pools, nodes))
 		if _, err := place(withLastingPlaced(p), free); err != nil {
@@ -30,17 +35,29 @@ func Shortfalls(p *profile.Profile) (shortfalls []string) {
 	return shortfalls
 }
 
+// gainsRoom says that nodes may join or placed pods be deleted, so that the cluster at the start proves nothing.
+func gainsRoom(p *profile.Profile) bool {
+	isNode := func(object apikinds.Object) bool {
+		_, is := object.(*corev1.Node)
+		return is
+	}
+	return slices.ContainsFunc(p.Cluster.Pools, func(pool profile.Pool) bool { return pool.Autoscale != nil }) ||
+		slices.ContainsFunc(slices.Concat(p.Prepare, p.Steps), func(step profile.Step) bool {
+			return step.Do == profile.Join || step.Do == profile.DeletePods || slices.ContainsFunc(step.Objects, isNode)
+		})
+}
+
 // withLastingPlaced leaves out the placed pods that end, or that some workload may preempt.
 func withLastingPlaced(p *profile.Profile) *profile.Profile {
-	highest := int32(math.MinInt32)
+	highest, stored := int32(math.MinInt32), p.StoredPods()
 	for _, workload := range p.Workloads {
-		if spec := p.Stored(workload.Template).Spec; *spec.PreemptionPolicy != corev1.PreemptNever {
+		if spec := stored(workload.Template).Spec; *spec.PreemptionPolicy != corev1.PreemptNever {
 			highest = max(highest, *spec.Priority)
 		}
 	}
 	kept := *p
 	kept.Cluster.Placed = slices.DeleteFunc(slices.Clone(p.Cluster.Placed), func(placed profile.Placement) bool {
-		pod := p.Stored(placed.Template)
+		pod := stored(placed.Template)
 		return *pod.Spec.Priority < highest || lifetimeOf(pod) != nil
 	})
 	return &kept
@@ -73,15 +90,15 @@ func mostAtOnce(p *profile.Profile, lifetime *apiext.Span) (most int64) {
 func (r *room) shortfalls(p *profile.Profile) (shortfalls []string) {
 	var totalWeight int64
 	for _, workload := range p.Workloads {
-		totalWeight += int64(workload.Weight)
+		totalWeight += int64(workload.Share())
 	}
-	used := map[corev1.ResourceName]float64{}
+	used, stored := map[corev1.ResourceName]float64{}, p.StoredPods()
 	for _, workload := range p.Workloads {
 		if workload.Expect == profile.Wait {
 			continue
 		}
 		lifetime := lifetimeOf(p.PodOf(workload))
-		pod, count := p.Stored(workload.Template), mostAtOnce(p, lifetime)*int64(workload.Weight)/totalWeight
+		pod, count := stored(workload.Template), mostAtOnce(p, lifetime)*int64(workload.Share())/totalWeight
 		pods := "its %d pods"
 		if p.Load.Churn {
 			count++ // A pod leaves only once its successor is bound.

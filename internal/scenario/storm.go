@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,10 @@ type Storm struct {
 	variant []uint16
 	// arrivals is nil at rate max.
 	arrivals []time.Duration
+	// number counts each slot within its workload. It is nil unless a template asks for it.
+	number []int32
+	// trace is nil unless the storm Replays one.
+	trace *trace
 }
 
 // Workload is one ingredient of a storm.
@@ -32,35 +37,77 @@ type Workload struct {
 	MayWait bool
 
 	variants []*corev1.Pod
+	numbered bool
 }
 
 // newStorm also returns the owners that its variants need.
-func newStorm(p *profile.Profile, point sweep.Point) (s *Storm, owners []apikinds.Object) {
+func newStorm(p *profile.Profile, point sweep.Point) (s *Storm, owners []apikinds.Object, err error) {
 	s = &Storm{offer: p.Load}
 	var weights []int
 	for _, w := range p.Workloads {
 		variants, theirs := variantsOf(p, w)
 		owners = append(owners, theirs...)
-		s.workloads = append(s.workloads, Workload{Name: w.Name, MayWait: w.Expect == profile.Wait, variants: variants})
+		numbered := profile.Numbered(variants[0], 0) != variants[0]
+		s.workloads = append(s.workloads, Workload{Name: w.Name, MayWait: w.Expect == profile.Wait, variants: variants, numbered: numbered})
 		weights = append(weights, w.Weight)
 	}
 	warmup, measured := p.Load.Warmup, p.Load.PodsAt(point.Rate)
 	s.mix = make([]uint16, warmup+measured)
 	deal(s.mix[:warmup], weights, newRandom(p.Seed, point.Repeat, warmupMixStream))
-	deal(s.mix[warmup:], weights, newRandom(p.Seed, point.Repeat, mixStream))
-	s.variant = make([]uint16, len(s.mix))
-	dealt := make([]int, len(s.workloads))
-	for slot, w := range s.mix {
-		s.variant[slot] = uint16(dealt[w] % len(s.workloads[w].variants))
-		dealt[w]++
-	}
 	if point.Rate != sweep.Max {
 		random := newRandom(p.Seed, point.Repeat, arrivalStream)
 		s.arrivals = make([]time.Duration, len(s.mix))
 		schedule(s.arrivals[:warmup], profile.Arrival{Shape: profile.Constant}, point.Rate, random)
 		schedule(s.arrivals[warmup:], p.Load.Arrival, point.Rate, random)
 	}
-	return s, owners
+	switch {
+	case s.Replays():
+		if err := s.readTrace(p, point.Rate); err != nil {
+			return nil, nil, err
+		}
+	case p.Load.Order == profile.Listed:
+		line(s.mix[warmup:], p.Workloads)
+	default:
+		deal(s.mix[warmup:], weights, newRandom(p.Seed, point.Repeat, mixStream))
+	}
+	s.takeTurns()
+	return s, owners, nil
+}
+
+// line fills mix with one workload after another, each in proportion to its pods.
+func line(mix []uint16, workloads []profile.Workload) {
+	var total, before int64
+	for _, w := range workloads {
+		total += int64(w.Pods)
+	}
+	slot := 0
+	for i, w := range workloads {
+		before += int64(w.Pods)
+		for end := int((before*int64(len(mix)) + total/2) / total); slot < end; slot++ {
+			mix[slot] = uint16(i)
+		}
+	}
+}
+
+// takeTurns gives each slot its variant and its number.
+func (s *Storm) takeTurns() {
+	s.variant = make([]uint16, len(s.mix))
+	dealt := make([]int, len(s.workloads))
+	for slot, w := range s.mix {
+		s.variant[slot] = uint16(dealt[w] % len(s.workloads[w].variants))
+		dealt[w]++
+	}
+	if !slices.ContainsFunc(s.workloads, func(w Workload) bool { return w.numbered }) {
+		return
+	}
+	// The measured pods count from 0, so that a warm-up does not change them.
+	s.number = make([]int32, len(s.mix))
+	clear(dealt)
+	for i := range s.mix {
+		slot := (s.Warmup() + i) % len(s.mix)
+		s.number[slot] = int32(dealt[s.mix[slot]])
+		dealt[s.mix[slot]]++
+	}
 }
 
 // Len counts the slots, warm-up included.
@@ -93,6 +140,12 @@ func (s *Storm) Pod(slot int) *corev1.Pod {
 	workload := s.Workload(slot)
 	pod := *workload.variants[s.variant[slot]]
 	pod.Name = workload.Name + "-" + strconv.Itoa(slot)
+	if s.trace != nil && slot >= s.Warmup() {
+		s.trace.apply(&pod, slot-s.Warmup())
+	}
+	if workload.numbered {
+		return profile.Numbered(&pod, int(s.number[slot]))
+	}
 	return &pod
 }
 

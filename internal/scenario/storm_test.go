@@ -121,14 +121,14 @@ func TestEveryDeckHoldsTheWeightsExactly(t *testing.T) {
 func TestWarmupIsAPhaseOfItsOwn(t *testing.T) {
 	p := load(t, "cluster: {pools: [{nodes: 1}]}", "workloads: [{template: small, weight: 3}, {template: large, name: big, expect: wait}]",
 		"load: {pods: 40, duration: 2s, warmup: 3, arrival: {shape: ramp}}", "sweep: {rate: [10, max]}")
-	s, _ := newStorm(p, sweep.Point{Rate: 10})
+	s, _, _ := newStorm(p, sweep.Point{Rate: 10})
 	if s.Len() != 23 || s.Warmup() != 3 || s.At(1) != 100*time.Millisecond || s.At(3) != 0 || s.At(22) != 1900*time.Millisecond {
 		t.Errorf("%d slots, %d to warm up, at %v", s.Len(), s.Warmup(), s.arrivals)
 	}
 	if got := countBy(stormPods(s)[3:], func(pod *corev1.Pod) string { return pod.Namespace }); got != "default=15 shop=5" {
 		t.Errorf("the measured pods are %s", got)
 	}
-	atMax, _ := newStorm(p, sweep.Point{Rate: sweep.Max})
+	atMax, _, _ := newStorm(p, sweep.Point{Rate: sweep.Max})
 	if atMax.Len() != 43 || atMax.At(42) != 0 || !slices.Equal(atMax.mix[:23], s.mix) {
 		t.Errorf("at max the mix is %v, and at 10 it is %v", atMax.mix, s.mix)
 	}
@@ -140,7 +140,7 @@ func TestWarmupIsAPhaseOfItsOwn(t *testing.T) {
 }
 
 func TestSlotOfKnowsOnlyTheStormsPods(t *testing.T) {
-	s, _ := newStorm(load(t, "cluster: {pools: [{nodes: 1}]}", "workloads: [{template: small}]", "load: {pods: 10}"), sweep.Point{})
+	s, _, _ := newStorm(load(t, "cluster: {pools: [{nodes: 1}]}", "workloads: [{template: small}]", "load: {pods: 10}"), sweep.Point{})
 	for _, name := range []string{"", "1", "small", "small-", "small-10", "small-01", "small-+1", "small--1", "small-1x", "large-1", "small-placed1", "small-99999999999999999999"} {
 		if slot, ok := s.SlotOf("default", name); ok {
 			t.Errorf("%q is taken for slot %d", name, slot)

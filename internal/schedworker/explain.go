@@ -14,12 +14,10 @@ import (
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/explain"
+	"github.com/podstorm/podstorm/internal/textfile"
 )
 
-const (
-	standardInput = "-"
-	bareReplicas  = "max"
-)
+const bareReplicas = "max"
 
 type explainFlags struct {
 	clusters, files                                 []string
@@ -74,10 +72,10 @@ func (f *explainFlags) takeArgs(cmd *cobra.Command, args []string) error {
 
 func (f *explainFlags) check() (copies int, err error) {
 	files := slices.Concat(f.clusters, f.files)
-	switch first := slices.Index(files, standardInput); {
+	switch first := slices.Index(files, textfile.StandardInput); {
 	case f.output != "text" && f.output != "json":
 		return 0, fmt.Errorf("-o %q is no format: use text or json", f.output)
-	case first >= 0 && slices.Contains(files[first+1:], standardInput):
+	case first >= 0 && slices.Contains(files[first+1:], textfile.StandardInput):
 		return 0, errors.New("stdin can be read only once: give - to one flag, and files to the others")
 	case slices.Contains(files, ""):
 		return 0, errors.New("-f or --cluster is empty: name a file")

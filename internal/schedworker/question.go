@@ -40,7 +40,7 @@ func (f *explainFlags) question(ctx context.Context, stdin io.Reader) (q explain
 
 func readManifests(paths []string, namespace string, stdin io.Reader) (*explain.Manifests, error) {
 	manifests := explain.Manifests{Namespace: namespace}
-	err := eachInput(paths, stdin, yamldoc.MaxBytes, func(name string, source io.Reader) error {
+	err := textfile.Each(paths, stdin, yamldoc.MaxBytes, func(name string, source io.Reader) error {
 		text, err := textfile.ReadFrom(name, source, yamldoc.MaxBytes)
 		if err == nil {
 			manifests.Add(name, text)
@@ -55,31 +55,11 @@ func readManifests(paths []string, namespace string, stdin io.Reader) (*explain.
 
 func readDumps(ctx context.Context, paths []string, stdin io.Reader) (*explain.Snapshot, error) {
 	var snapshot explain.Snapshot
-	err := eachInput(paths, stdin, dump.MaxBytes, func(name string, source io.Reader) error {
+	err := textfile.Each(paths, stdin, dump.MaxBytes, func(name string, source io.Reader) error {
 		return dump.Read(ctx, name, source, snapshot.Add)
 	})
 	if err == nil && !snapshot.HasNodes() {
 		err = fmt.Errorf("%s: no nodes: add the output of kubectl get nodes -o json", strings.Join(paths, ", "))
 	}
 	return &snapshot, err
-}
-
-func eachInput(paths []string, stdin io.Reader, limit int64, read func(name string, source io.Reader) error) error {
-	readOne := func(path string) error {
-		if path == standardInput {
-			return read("stdin", stdin)
-		}
-		file, err := textfile.Open(path, limit)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		return read(path, file)
-	}
-	for _, path := range paths {
-		if err := readOne(path); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -22,6 +22,8 @@ func Stream(source io.Reader, limit int64) (*bufio.Reader, error) {
 		return nil, err
 	case isUTF32(start):
 		return nil, errUTF32
+	case checkFormat(start) != nil:
+		return nil, checkFormat(start)
 	case order != nil:
 		decoder := unicode.UTF16(unicode.Endianness(order == binary.LittleEndian), unicode.UseBOM).NewDecoder()
 		return bufio.NewReaderSize(decoder.Reader(in), streamBuffer), nil

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -17,6 +18,8 @@ var (
 	errUTF32  = errors.New("is UTF-32: save it as UTF-8")
 	errBinary = errors.New("holds binary data, not text: save it as plain text in UTF-8")
 )
+
+var markAfterLineEnd = regexp.MustCompile(`\n\x{feff}+`)
 
 func errTooLarge(limit int64) error {
 	return fmt.Errorf("is larger than the limit of %s", byteSize(limit))
@@ -83,6 +86,9 @@ func decode(raw []byte) (text []byte, err error) {
 	if isUTF32(raw) {
 		return nil, errUTF32
 	}
+	if err := checkFormat(raw); err != nil {
+		return nil, err
+	}
 	text = raw
 	if order := utf16Order(raw); order != nil {
 		if text, err = fromUTF16(raw, order); err != nil {
@@ -95,6 +101,10 @@ func decode(raw []byte) (text []byte, err error) {
 	text = bytes.TrimLeft(text, "\ufeff")
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	// Files that were joined each bring their own mark.
+	if bytes.Contains(text, []byte("\n\ufeff")) {
+		text = markAfterLineEnd.ReplaceAll(text, []byte("\n"))
+	}
 	return text, checkUTF8(text)
 }
 

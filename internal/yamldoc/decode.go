@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"fmt"
 	"reflect"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,11 +79,19 @@ func (v Value) decodeStruct(target reflect.Value) {
 	}
 }
 
-// unknownKey reports key. If it can tell which key was meant, it returns that
+// unknownKey reports key, unless FoldCase admits it. If it can tell which key was meant, it returns that
 // and files the entry under it too, so that the slip causes no further problems.
 func (v Value) unknownKey(key string, t reflect.Type) (meant string) {
 	m := v.mapping()
 	e, cure := m.byKey[key], ""
+	if v.report.FoldCase {
+		for _, name := range fieldsOf(t).names {
+			if _, taken := m.byKey[name]; strings.EqualFold(name, key) && (!taken || m.byKey[name] == e) {
+				m.byKey[name] = e
+				return name
+			}
+		}
+	}
 	if !v.report.full() {
 		meant, cure = cureForKey(key, t, v.whole)
 	}

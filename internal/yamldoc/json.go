@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -38,11 +39,28 @@ func appendJSONString(out []byte, text string) []byte {
 
 var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\.`)
 
-// withoutJSONOnlyEscapes spells out what the YAML parser refuses in valid JSON: \/ and surrogate pairs.
-func withoutJSONOnlyEscapes(text []byte) []byte {
-	if !json.Valid(text) {
-		return text
+// jsonAsYAML rewrites what the YAML parser refuses in valid JSON, and leaves any other text alone.
+// Values that follow one another, as jq prints them, become documents.
+func jsonAsYAML(text []byte) []byte {
+	var out []byte
+	for decoder, start := json.NewDecoder(bytes.NewReader(text)), 0; len(bytes.TrimSpace(text[start:])) > 0; start = int(decoder.InputOffset()) {
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil || value[0] != '{' && value[0] != '[' {
+			return text
+		}
+		if gap := text[start : int(decoder.InputOffset())-len(value)]; start == 0 {
+			out = bytes.ReplaceAll(gap, []byte("\t"), []byte(" "))
+		} else {
+			lineEnds := max(1, bytes.Count(gap, []byte("\n")))
+			out = append(append(out, bytes.Repeat([]byte("\n"), lineEnds)...), "--- "...)
+		}
+		out = append(out, withoutJSONOnlyEscapes(value)...)
 	}
+	return out
+}
+
+// withoutJSONOnlyEscapes spells out \/ and surrogate pairs.
+func withoutJSONOnlyEscapes(text []byte) []byte {
 	return jsonEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
 		var char string
 		if jsonOnly := len(escape) > 2 || escape[1] == '/'; jsonOnly && json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &char) == nil {
@@ -89,5 +107,9 @@ func toBlockStyle(node *yaml.Node) {
 	}
 	for _, child := range node.Content {
 		toBlockStyle(child)
+	}
+	// A list of numbers may have thousands, and is easier to read on one line.
+	if node.Kind == yaml.SequenceNode && !slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Tag != "!!int" }) {
+		node.Style = yaml.FlowStyle
 	}
 }

@@ -31,6 +31,8 @@ func (v Value) mapping() *mapping {
 			v.problemAt(v.positionOf(key), "a key must be plain text: if this is a {{ template }}, render the file first")
 		case key.ShortTag() == "!!merge":
 			merges = append(merges, value)
+		case repeated && v.path == "" && (name == "apiVersion" || name == "kind"):
+			v.problemAt(v.positionOf(key), fmt.Sprintf("key %q is already set on line %d: put a line of --- between manifests", name, first.key.Line))
 		case repeated:
 			v.problemAt(v.positionOf(key), fmt.Sprintf("key %q is already set on line %d: keep one", name, first.key.Line))
 		default:

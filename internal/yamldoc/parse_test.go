@@ -1,6 +1,8 @@
 package yamldoc
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -36,10 +38,72 @@ func aliasBomb() string {
 
 func TestSizeLimits(t *testing.T) {
 	wantOneProblem(t, aliasBomb(), "f:17:…too large")
-	wantOneProblem(t, "name: &a "+strings.Repeat("x", MaxBytes/8)+"\nsizes: [*a, *a, *a, *a, *a, *a, *a]", "f:2:…too large")
+	wantOneProblem(t, "name: &a "+strings.Repeat("x", maxAliasedBytes/8)+"\nsizes: ["+strings.Repeat("*a, ", 9)+"]", "f:2:…too large")
+	wantOneProblem(t, "sizes: "+strings.Repeat("[[[]]]", maxSeparators/3+1), "f: too large")
 	wantOneProblem(t, "sizes: ["+strings.Repeat("1,", maxSeparators+1)+"]", "f: too large")
 	wantOneProblem(t, "door: &a {<<: *a}", "f:1:…its own alias")
 	wantOneProblem(t, strings.Repeat("[", 200)+strings.Repeat("]", 200), "f:1:…nested more than 100 deep")
+}
+
+func TestCheckAliases(t *testing.T) {
+	for text, wantLine := range map[string]int{
+		aliasBomb(): 17,
+		"a: 1\n---\nb: &long " + strings.Repeat("x", 1<<20) + "\nc: [" + strings.Repeat("*long, ", 9) + "]": 4,
+		"a: &a [*a]":                       1,
+		"a: &a {b: 1}\nc: *a":              0,
+		"run: a && b *c &c\ncron: '* * *'": 0,
+		"a: &a [*a":                        0,
+	} {
+		line := 0
+		if err, refused := errors.AsType[*AliasError](CheckAliases([]byte(text))); refused {
+			line = err.Line
+		}
+		if line != wantLine {
+			t.Errorf("%.60q is refused at line %d, want %d", text, line, wantLine)
+		}
+	}
+}
+
+func TestFitsAgreesWithReadingAgain(t *testing.T) {
+	nested := func(depth int) json.RawMessage {
+		return json.RawMessage(strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth))
+	}
+	for depth, want := range map[int]bool{1: true, maxDepth - 1: true, maxDepth: true, maxDepth + 1: false} {
+		if got, err := Fits(nested(depth)); got != want || err != nil {
+			t.Errorf("at a depth of %d: %t, %v", depth, got, err)
+		}
+	}
+}
+
+func TestListsOfNumbersTakeOneLine(t *testing.T) {
+	const want = "sizes: [0, 0, 7]\nshelves:\n  - width: 1\n"
+	if got, err := Marshal(shop{Sizes: []int{0, 0, 7}, Shelves: []shelf{{Width: 1}}}); string(got) != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// FuzzJSONAsYAML holds that JSON values in a row become as many documents, wherever the parser takes them at all.
+func FuzzJSONAsYAML(f *testing.F) {
+	f.Add(`{"a": "\/\ud83d\ude00"}`, "\n\t", uint8(2))
+	f.Add("[1,\n\t2]", "", uint8(3))
+	f.Fuzz(func(t *testing.T, value, gap string, copies uint8) {
+		if strings.Trim(gap, " \t\n") != "" || !json.Valid([]byte(value)) || !strings.ContainsAny(strings.TrimSpace(value)[:1], "[{") {
+			return
+		}
+		one, ok := new(Report).Parse("f", []byte(value))
+		if !ok {
+			return
+		}
+		all, _ := new(Report).Parse("f", []byte(strings.Repeat(value+gap, int(copies%4))))
+		if len(all) != int(copies%4) {
+			t.Fatalf("got %d documents", len(all))
+		}
+		for _, document := range all {
+			if got, want := document.appendJSON(nil), one[0].appendJSON(nil); string(got) != string(want) {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		}
+	})
 }
 
 func FuzzDecode(f *testing.F) {

@@ -17,6 +17,9 @@ const maxProblemsShown = 50
 // Report collects the problems of files that are read together, and holds them
 // to one size limit. The zero Report is ready to use.
 type Report struct {
+	// FoldCase takes a key that differs from a field's name only in case for that field, as encoding/json does.
+	FoldCase bool
+
 	problems []problem
 	unshown  int
 	files    []string

@@ -19,6 +19,14 @@ func Suggest(word string, choices []string) string {
 	return "use one of " + strings.Join(choices, ", ")
 }
 
+// Suggest is the function of that name for a problem of v's. It spares the search where nobody would see the result.
+func (v Value) Suggest(word string, choices []string) string {
+	if !v.Readable() || v.report.full() {
+		return ""
+	}
+	return Suggest(word, choices)
+}
+
 // cureForKey says what to do about a key that the struct type t lacks, and which key was meant, if it is clear.
 func cureForKey(key string, t, whole reflect.Type) (meant, cure string) {
 	names := fieldsOf(t).names

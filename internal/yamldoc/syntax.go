@@ -24,6 +24,7 @@ var slips = []struct {
 	cure      string
 }{
 	{pattern: regexp.MustCompile("^(```)"), cure: "remove the Markdown fence around the text"},
+	{pattern: regexp.MustCompile(`^(<<<<<<< |>>>>>>> |=======\n)`), cure: "settle this merge conflict, and remove its marks"},
 	{pattern: regexp.MustCompile(`^ *(\t)\s*[^\s#]`), validJSON: true, cure: "this line is indented with a tab, so use spaces"},
 	{pattern: regexp.MustCompile(`^(?: *|[^#\n]*:| *-)(\x{a0})`), cure: "this is a no-break space, as copied from a web page, so type a plain one"},
 	{pattern: regexp.MustCompile(`^\s*(//|/\*)`), cure: "remove this comment, or start it with #"},

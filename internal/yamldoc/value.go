@@ -125,6 +125,20 @@ func (v Value) Entries() iter.Seq2[string, Value] {
 	}
 }
 
+// IsList says that the document has a list here.
+func (v Value) IsList() bool { return v.is(yaml.SequenceNode) }
+
+// Items yields the entries of a list.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for i := 0; v.IsList() && i < len(v.node.Content); i++ {
+			if !yield(v.Index(i)) {
+				return
+			}
+		}
+	}
+}
+
 func (v Value) step(step string) Value {
 	child := Value{report: v.report, position: v.position, muted: !v.Readable(), whole: v.whole}
 	if isFlag := v.position.Line == 0; !isFlag {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 // maxBodyBytes is kube-apiserver's limit.
@@ -93,6 +94,9 @@ func decode(mediaType string, body []byte, into message, kind string) (found str
 }
 
 func decodeYAML(body []byte, into message) (found strays, err error) {
+	if err := yamldoc.CheckAliases(body); err != nil {
+		return nil, err
+	}
 	converted, repeated := yaml.YAMLToJSONStrict(body)
 	if repeated != nil {
 		if converted, err = yaml.YAMLToJSON(body); err != nil {

@@ -82,7 +82,7 @@ func (f figures) explainQueue() verdict {
 	cycles, _ := f.cycleShare()
 	failed := f.Retries
 	if f.Cycles != nil {
-		failed = int(f.Cycles.Count) - f.Pods.Bound
+		failed = int(f.Cycles.Count) - f.Pods.Bound - f.otherPods()
 	}
 	if f.Conflicts != nil {
 		failed -= *f.Conflicts
@@ -124,7 +124,7 @@ func (f figures) batchesAreFull() bool {
 
 // clientLimit holds if the requests used up their allowance, and the server's answers do not explain the wait.
 func (f figures) clientLimit(w wait) (verdict, bool) {
-	requests := float64(f.Pods.Bound)
+	requests := float64(f.Pods.Bound + f.otherPods())
 	switch {
 	case f.ClientQPS == 0:
 		return verdict{}, false

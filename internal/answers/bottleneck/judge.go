@@ -47,8 +47,34 @@ type figures struct {
 
 // Judge names what limited the cell.
 func Judge(cell result.Cell, strain result.Strain) result.Bottleneck {
-	v := figures{cell, strain}.judge()
-	return result.Bottleneck{Limit: v.limit, Evidence: v.evidence + ".", Figures: strain}
+	f := figures{cell, strain}
+	v := f.judge()
+	return result.Bottleneck{Limit: v.limit, Evidence: v.evidence + f.meanwhile() + ".", Figures: strain}
+}
+
+// otherPods were bound during the storm, and are not its own.
+func (f figures) otherPods() int {
+	if f.Moving == nil {
+		return 0
+	}
+	return f.Moving.OtherPods
+}
+
+// meanwhile names what a moving cluster added to the storm.
+func (f figures) meanwhile() (clauses string) {
+	if f.Moving != nil && f.Moving.Autoscaling != nil {
+		added := 0
+		for _, pool := range f.Moving.Autoscaling.Pools {
+			added += pool.Added
+		}
+		if added > 0 {
+			clauses = fmt.Sprintf("; pods also waited for the autoscaler, whose new nodes numbered %d", added)
+		}
+	}
+	if others := f.otherPods(); others > 0 {
+		clauses += fmt.Sprintf("; other pods bound meanwhile: %d", others)
+	}
+	return clauses
 }
 
 func (f figures) judge() verdict {

@@ -53,9 +53,12 @@ func TestJudge(t *testing.T) {
 			stalled := result.Timed{Count: 1000, Seconds: 6, Squares: 16}
 			f.Stages, f.Server.Intake, f.Server.Transactions, f.Server.Commits = stages(5, 800, 1, 0.01, 5), stalled, stalled, result.Timed{Count: 1000, Seconds: 10}
 		}, result.LimitEtcd, ""},
-		"a small backlog":                 {func(f *figures) { f.Backlog = 8 }, result.LimitBacklog, "at 8"},
-		"a full cluster":                  {func(f *figures) { f.Pods.Bound, f.Pods.Unschedulable = 7000, 3000 }, result.LimitRoom, "3000 of 10000"},
-		"pods wait for room":              {func(f *figures) { f.Stages, f.Retries = stages(1, 5, 1900, 0.01, 5), 9000 }, result.LimitRoom, "9000 attempts"},
+		"a small backlog":    {func(f *figures) { f.Backlog = 8 }, result.LimitBacklog, "at 8"},
+		"a full cluster":     {func(f *figures) { f.Pods.Bound, f.Pods.Unschedulable = 7000, 3000 }, result.LimitRoom, "3000 of 10000"},
+		"pods wait for room": {func(f *figures) { f.Stages, f.Retries = stages(1, 5, 1900, 0.01, 5), 9000 }, result.LimitRoom, "9000 attempts"},
+		"other pods are no failed attempts": {func(f *figures) {
+			f.Stages, f.Cycles, f.Moving = stages(1, 5, 1900, 0.01, 5), &result.Timed{Count: 15_000, Seconds: 1}, &result.Moving{OtherPods: 5000}
+		}, result.LimitUnknown, "other pods bound meanwhile: 5000"},
 		"an idle queue":                   {func(f *figures) { f.Stages = stages(1, 5, 1900, 0.01, 5) }, result.LimitUnknown, "only 1%"},
 		"a storm cut short":               {func(f *figures) { f.Pods.Pending = 3 }, result.LimitUnknown, "no verdict"},
 		"a rate that is held":             {func(f *figures) { f.Saturated, f.Rate = false, 1000 }, result.LimitNone, "to be created (1.5 s of 2.0 s)"},

@@ -60,6 +60,10 @@ func NewStudy(p *profile.Profile, r Request) (*Study, error) {
 		return nil, fmt.Errorf("--budget %v leaves no room for a trial of %v: a setting takes about 15", r.Budget, r.Trial)
 	case p.Load.Arrival.Shape == profile.Ramp:
 		return nil, errors.New("a ramp sustains no rate: choose another load.arrival.shape")
+	case p.Load.Arrival.Shape == profile.Trace:
+		return nil, errors.New("a trace sets its own arrivals and sustains no rate: choose another load.arrival.shape")
+	case len(p.Steps) > 0 || p.Autoscaler != nil || p.Descheduler != nil:
+		return nil, errors.New("a cluster that changes during a trial has no one capacity: remove the profile's steps, descheduler and pools' autoscale")
 	case len(p.Faults) > 0:
 		return nil, errors.New("a fault would decide every trial: remove the profile's faults")
 	case p.Kubelets == nil && strings.HasPrefix(r.Objective.Metric.Name, "startup"):

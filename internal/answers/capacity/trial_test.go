@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +55,15 @@ func TestTheClientLimitDoesNotCapASchedulerThatBindsInBatches(t *testing.T) {
 		run := result.Run{Capacity: &result.Capacity{MinRate: 20, MaxRate: 1000}, Planned: []sweep.Point{first.Point, trial.Point}}
 		if got := search(run, objective, first.Point, []result.Cell{first, trial}).Trials[0]; got.Outcome != want {
 			t.Errorf("after %d requests for 900 pods: %+v", requests, got)
+		}
+	}
+}
+
+func TestAClusterThatChangesHasNoCapacity(t *testing.T) {
+	objective, _ := ParseObjective("p99<100ms")
+	for _, p := range []*profile.Profile{{Steps: []profile.Step{{Do: profile.Fail}}}, {Autoscaler: &profile.Autoscaler{}}, {Descheduler: &profile.Descheduler{}}} {
+		if _, err := NewStudy(p, Request{Objective: objective, Budget: time.Hour, MinRate: 20}); err == nil || !strings.Contains(err.Error(), "no one capacity") {
+			t.Errorf("%+v: got %v", p, err)
 		}
 	}
 }

@@ -14,12 +14,16 @@ import (
 
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 const mostDifferencesNamed = 10
 
 // clusterAndLoad are the keys of a profile that must agree.
-var clusterAndLoad = []string{"cluster", "kubelets", "objects", "templates", "workloads", "load", "faults"}
+var clusterAndLoad = []string{
+	"cluster", "kubelets", "objects", "templates", "workloads", "load", "faults",
+	"deployments", "prepare", "steps", "autoscaler", "descheduler", "traffic",
+}
 
 // match pairs the settings of two sweeps, or names what keeps them from comparing.
 func match(base, next *result.Folder) ([]result.Pairing, error) {
@@ -32,7 +36,10 @@ func match(base, next *result.Folder) ([]result.Pairing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := yaml.Unmarshal(text, &profiles[i]); err != nil {
+		if err = yamldoc.CheckAliases(text); err == nil {
+			err = yaml.Unmarshal(text, &profiles[i])
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w; restore it from a copy", path, err)
 		}
 	}
@@ -108,7 +115,8 @@ func sweeps(settings []sweep.Point, erase func(*sweep.Point)) bool {
 
 // differ names the places at which two JSON values part.
 func differ(path string, a, b json.RawMessage) (places []string) {
-	if bytes.Equal(a, b) || path == "load.timeout" {
+	// A trace is known by its digest, wherever it lies.
+	if bytes.Equal(a, b) || path == "load.timeout" || path == "load.arrival.file" {
 		return nil
 	}
 	inA, inB := parts(a), parts(b)

@@ -71,6 +71,12 @@ func TestFoldersMustMatch(t *testing.T) {
 			t.Errorf("%v lacks %q", err, want)
 		}
 	}
+	for _, section := range []string{"deployments", "prepare", "steps", "autoscaler", "descheduler", "traffic"} {
+		moved := strings.Replace(profile, "name: a", "name: a, "+section+": {}", 1)
+		if _, err := Folders(base, sweepOf(t, resulttest.Sweep{Nodes: []int{10, 20}}, moved, 1), tenPercent); err == nil || !strings.Contains(err.Error(), section+": none") {
+			t.Errorf("with %s on one side: %v", section, err)
+		}
+	}
 	another := resulttest.Sweep{Nodes: []int{20, 10}, Schedulers: []string{"patched"}, Percentages: []int{50}}
 	r, err := Folders(base, sweepOf(t, another, strings.NewReplacer("name: a", "name: b", "1m", "2m").Replace(profile), 1), tenPercent)
 	if err != nil || len(r.Checks) != 2 || r.Checks[0].Label() != "10 nodes, default % → 50%, rate max, schedworker → patched" {

@@ -102,7 +102,7 @@ func (r *Result) add(t Threshold, settings []result.Setting) {
 func check(t Threshold, s result.Setting) Check {
 	c := Check{Threshold: t, Setting: &s.Point, Verdict: Inconclusive}
 	reading := t.Metric.OfSetting(s)
-	if t.Metric.Kind == metric.Outcome {
+	if t.Metric.Kind == metric.Outcome && t.Metric.Unit == metric.Count {
 		// A mean would meet conflicts<1 although a repeat had some.
 		for _, cell := range s.Valid {
 			if one := t.Metric.OfCell(cell); one.State == metric.Trusted && !t.MetBy(one.Value) {

@@ -42,7 +42,7 @@ var catalog = slices.Concat([]Metric{
 	outcome("rejected", "pods rejected by kubelets", func(c result.Cell) *int { return &c.Rejected }),
 	outcome("violations", "violations", func(c result.Cell) *int { return &c.Violations }),
 	outcome("conflicts", "conflicts", conflicts),
-}, counters, quality)
+}, counters, quality, traffic, moving)
 
 func endToEnd(c result.Cell) *result.Latency { return c.LatencyMs }
 func startup(c result.Cell) *result.Latency  { return c.StartupMs }
@@ -60,10 +60,7 @@ func percentile(name, label string, t tail) Metric {
 // outcome counts something in a cell. Repeats combine as the mean, so that their number does not move a limit.
 func outcome(name, label string, count func(result.Cell) *int) Metric {
 	value := func(c result.Cell) (float64, bool) { return optional(count(c)) }
-	return Metric{Name: name, Label: label, Kind: Outcome, Unit: Count, value: value,
-		combined: func(s result.Setting) (float64, bool) {
-			return mean(s.Valid, value, func(result.Cell) int { return 1 })
-		}}
+	return Metric{Name: name, Label: label, Kind: Outcome, Unit: Count, value: value, combined: meanOfRepeats(value)}
 }
 
 // conflicts is nil where a restart lost part of the count, since a limit could then be met by the loss.

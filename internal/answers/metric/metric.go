@@ -13,13 +13,14 @@ import (
 // Kind groups the metrics that the same circumstances spoil.
 type Kind string
 
-// Throughput, Counter and Quality figures can be flattered by leaving pods unbound. Latency and Outcome figures count those pods.
+// Throughput, Counter, Quality and Cost figures can be flattered by leaving pods unbound. Latency and Outcome figures count those pods.
 const (
 	Throughput Kind = "throughput"
 	Latency    Kind = "latency"
 	Outcome    Kind = "outcome"
 	Counter    Kind = "counter"
 	Quality    Kind = "quality"
+	Cost       Kind = "cost"
 )
 
 // Metric is a figure that a cell can have.
@@ -36,6 +37,8 @@ type Metric struct {
 	value func(result.Cell) (float64, bool)
 	// combined is nil where repeats combine as the mean over their bound pods.
 	combined func(result.Setting) (float64, bool)
+	// worstRepeat takes the place of combined.
+	worstRepeat bool
 	// tail is set for a percentile.
 	tail *tail
 }
@@ -73,7 +76,7 @@ func (m Metric) OfCell(c result.Cell) Reading {
 }
 
 // OfSetting reads the figure of the valid repeats together: the median throughput, percentiles of the merged
-// histograms, and otherwise a mean. Whether any repeat is invalid or missing is for the caller to check.
+// histograms, the worst disruption, and otherwise a mean. Whether any repeat is invalid or missing is for the caller to check.
 func (m Metric) OfSetting(s result.Setting) Reading {
 	switch {
 	case !m.Applies(s.Point):
@@ -88,12 +91,20 @@ func (m Metric) OfSetting(s result.Setting) Reading {
 	switch {
 	case m.tail != nil:
 		value, measured = m.value(together)
+	case m.worstRepeat:
+		_, value, measured = m.Worst(s.Valid)
 	case m.combined != nil:
 		value, measured = m.combined(s)
 	default:
 		value, measured = mean(s.Valid, m.value, func(c result.Cell) int { return c.Pods.Bound })
 	}
 	return m.qualify(value, measured, together)
+}
+
+func meanOfRepeats(value func(result.Cell) (float64, bool)) func(result.Setting) (float64, bool) {
+	return func(s result.Setting) (float64, bool) {
+		return mean(s.Valid, value, func(result.Cell) int { return 1 })
+	}
 }
 
 // mean is unmeasured unless every cell that has any weight has the figure.

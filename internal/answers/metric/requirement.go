@@ -71,10 +71,10 @@ func (r Requirement) checkDirection() error {
 	if r.Metric.HigherIsBetter {
 		wanted = AtLeast
 	}
-	switch {
-	case r.Op == Exactly && r.Metric.Kind != Outcome:
+	switch counted := r.Metric.Kind == Outcome && r.Metric.Unit == Count; {
+	case r.Op == Exactly && !counted:
 		return fmt.Errorf("%s is a measurement, so compare it with %s", r.Metric.Name, wanted)
-	case r.Metric.Kind == Outcome || r.Metric.EitherWay || r.Op[0] == wanted[0]:
+	case counted || r.Metric.EitherWay || r.Op[0] == wanted[0]:
 		return nil
 	case r.Metric.HigherIsBetter:
 		return fmt.Errorf("a higher %s is better, so use > or >=", r.Metric.Name)

@@ -1,6 +1,6 @@
-// Package dump reads the output of kubectl get as a stream, so that memory
-// follows what the caller keeps. Unknown fields and kinds are passed over,
-// since a cluster may be of any version.
+// Package dump reads a cluster as a stream, from the output of kubectl get or
+// from its API server, so that memory follows what the caller keeps. Unknown
+// fields and kinds are passed over, since a cluster may be of any version.
 package dump
 
 import (

@@ -53,6 +53,7 @@ func TestForms(t *testing.T) {
 		"other kinds":          node + `{"apiVersion":"longhorn.io/v1","kind":"Node","spec":7}{"kind":"PodList","items":null}` + pod,
 		"documents":            "# saved\n---\n" + yamlNode + "---\n--- # next\n" + yamlPod + "...\n",
 		"YAML appended to":     strings.ReplaceAll(yamlNode+yamlPod, "\n", "\r\n"),
+		"merge keys":           "kind: List\nitems:\n- &a {kind: Node, metadata: {name: a}}\n- {<<: *a, kind: Pod, metadata: {name: b}}\n",
 		"YAML in a flow style": "{kind: Node, metadata: {name: a}}\n---\n" + pod,
 	} {
 		if got, err := names(t, text); got != "Node a, Pod b" || err != nil {
@@ -71,6 +72,7 @@ func TestRefusals(t *testing.T) {
 		node + "\nWarning: deprecated":      "line 2: found 'W'",
 		"apiVersion: v1\nitems:\n- " + node: "cut short",
 		yamlNode + "kind: List\n":           "line 5: not valid YAML",
+		"<<: {}\nkind: Node\nkind: Pod\n":   "line 3: not valid YAML",
 		"clusters: []\n":                    "has no kind",
 		`{"kind":"NODE"}`:                   "not how a kind is spelt",
 		`{"kind":"Node."}`:                  "not how a kind is spelt",

@@ -10,7 +10,10 @@ import (
 	"runtime"
 	"strconv"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 // piece is a YAML document, or a run of the items of one. A parser takes some
@@ -130,8 +133,19 @@ func (c *cutter) split(p piece, text []byte) error {
 }
 
 func (p piece) toJSON() ([]byte, error) {
+	var bomb *yamldoc.AliasError
+	if err := yamldoc.CheckAliases(p.text); errors.As(err, &bomb) {
+		bomb.Line += p.line - 1
+		return nil, bomb
+	}
 	// Strict refuses a repeated key, which is how documents joined without --- would lose objects.
 	text, err := yaml.YAMLToJSONStrict(p.text)
+	if err != nil && bytes.Contains(p.text, []byte("<<")) {
+		// It also takes a key that overrides a merged one for a repeat, which the newer parser does not.
+		if err = yamlv3.Unmarshal(p.text, new(any)); err == nil {
+			text, err = yaml.YAMLToJSON(p.text)
+		}
+	}
 	if err == nil {
 		return text, nil
 	}

@@ -94,3 +94,18 @@ func Share(fraction float64) string {
 
 // Ratio is a percentage that keeps the digits of a small one.
 func Ratio(fraction float64) string { return Figure(100*fraction) + "%" }
+
+// Portion writes a share to a tenth of a percent, and keeps 0% for none and 100% for all.
+func Portion(fraction float64) string {
+	const noise = 1e-12
+	switch {
+	case fraction > noise && fraction < 0.001:
+		return "<0.1%"
+	case fraction > 0.999 && fraction < 1-noise:
+		return ">99.9%"
+	}
+	return Exact(math.Round(fraction*1000)/10) + "%"
+}
+
+// Seconds writes a moment or a span of a cell to a hundredth.
+func Seconds(seconds float64) string { return group(strconv.FormatFloat(seconds, 'f', 2, 64)) + " s" }

@@ -60,6 +60,9 @@ func (t tuning) measurementNotes(a recommend.Advice) (notes []string) {
 				add("Quality: " + human.Sentence(caveat))
 			}
 		}
+		if slices.ContainsFunc(s.Valid, func(c result.Cell) bool { return c.Moving.Eventful() }) {
+			add("The cluster changed during the storm, so speed and p99 include waits for nodes and work on other pods, and the size is the one it began with. Confirm the advice on a cluster that stands still.")
+		}
 		if limit, elsewhere := s.RateSetElsewhere(); elsewhere && limit != result.LimitClient {
 			add("In some settings the rate was set not by the search but by: " + limit.Label() + ". The gains may differ on your control plane.")
 		}

@@ -14,7 +14,11 @@ import (
 
 // To returns what the run was asked, and what it can tell unasked.
 func To(f *result.Folder, settings []result.Setting) []block.Answer {
-	return slices.Concat(comparisonAnswers(f, settings), capacityAnswers(f, settings), gateAnswers(f, settings), recommendAnswers(f, settings))
+	answers := slices.Concat(comparisonAnswers(f, settings), capacityAnswers(f, settings), gateAnswers(f, settings))
+	if f.Run.Comparison == nil && f.Run.Capacity == nil {
+		answers = slices.Concat(answers, movingAnswers(settings), trafficAnswers(settings))
+	}
+	return append(answers, recommendAnswers(f, settings)...)
 }
 
 // OneFolder checks the arguments of a command that reads a result.

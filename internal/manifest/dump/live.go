@@ -1,4 +1,4 @@
-package explain
+package dump
 
 import (
 	"context"
@@ -23,9 +23,9 @@ const (
 	pageTimeout = 70 * time.Second
 )
 
-// Fetch lists a cluster, and writes nothing to it. A kind that the server
-// forbids or lacks is left out and remembered, unless it is nodes.
-func Fetch(ctx context.Context, base *rest.Config) (*Snapshot, error) {
+// Fetch is Read from an API server, to which it writes nothing. It returns the
+// plurals of the kinds that the server forbids or lacks, which nodes must not be.
+func Fetch(ctx context.Context, base *rest.Config, visit func(apikinds.Object)) (unreadable []string, err error) {
 	config := rest.CopyConfig(base)
 	config.GroupVersion, config.NegotiatedSerializer = &corev1.SchemeGroupVersion, scheme.Codecs.WithoutConversion()
 	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
@@ -38,18 +38,17 @@ func Fetch(ctx context.Context, base *rest.Config) (*Snapshot, error) {
 		defer utilnet.CloseIdleConnectionsFor(client.Client.Transport)
 	}
 
-	s := &Snapshot{live: true}
 	core := corev1.SchemeGroupVersion
 	kinds := []apikinds.Kind{{GroupVersionKind: core.WithKind("Node"), Plural: "nodes"}, {GroupVersionKind: core.WithKind("Pod"), Plural: "pods"}}
 	for _, kind := range append(kinds, apikinds.Supporting...) {
-		switch err := s.list(ctx, client, kind.GroupVersion(), kind.Plural); {
+		switch err := listPages(ctx, client, kind.GroupVersion(), kind.Plural, visit); {
 		case kind.Plural != "nodes" && (apierrors.IsForbidden(err) || apierrors.IsNotFound(err)):
-			s.unreadable = append(s.unreadable, kind.Plural)
+			unreadable = append(unreadable, kind.Plural)
 		case err != nil:
 			return nil, fmt.Errorf("cannot list %s at %s; %s: %w", kind.Plural, base.Host, cureFor(err), err)
 		}
 	}
-	return s, nil
+	return unreadable, nil
 }
 
 func cureFor(err error) string {
@@ -57,14 +56,14 @@ func cureFor(err error) string {
 	case apierrors.IsUnauthorized(err):
 		return "check the kubeconfig's token or certificate"
 	case apierrors.IsForbidden(err):
-		return "ask for the right to list them, or for a dump to give to --cluster"
+		return "ask for the right to list them, or for the output of kubectl get to use instead"
 	case apierrors.IsResourceExpired(err):
 		return "the list took too long, so try again"
 	}
 	return "check the kubeconfig's server and certificate-authority"
 }
 
-func (s *Snapshot) list(ctx context.Context, client *rest.RESTClient, version schema.GroupVersion, plural string) error {
+func listPages(ctx context.Context, client *rest.RESTClient, version schema.GroupVersion, plural string, visit func(apikinds.Object)) error {
 	root := "/apis"
 	if version.Group == "" {
 		root = "/api"
@@ -87,7 +86,7 @@ func (s *Snapshot) list(ctx context.Context, client *rest.RESTClient, version sc
 				return fmt.Errorf("the list holds a %T", item)
 			}
 			object.SetManagedFields(nil)
-			s.Add(object)
+			visit(object)
 			return nil
 		})
 		if err != nil {

@@ -22,6 +22,8 @@ type Figure struct {
 	Title, Subtitle, Notes string
 	SVG, PNG               []byte
 	Inline                 Inline
+	// Slight figures show one value, which a table says as well.
+	Slight bool
 }
 
 // Kind is the part of a report that a figure belongs in.

@@ -3,7 +3,6 @@ package plots
 import (
 	"slices"
 
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -116,10 +115,10 @@ func (t tradeOff) draw(canvas draw.Canvas) {
 			most = max(most, d.value)
 		}
 	}
-	// Room on the left keeps the points that lose nothing off the axis.
-	const inset = 0.03
+	// Room on the left holds the labels of the points that lose nothing.
+	const left, right = 0.1, 0.02
 	losses := linearScale(1.08*most, 7, t.lost.metric.tick)
-	place := func(lost float64) float64 { return inset + (1-2*inset)*losses.place(lost) }
+	place := func(lost float64) float64 { return left + (1-left-right)*losses.place(lost) }
 	axes := panel{xLabel: t.lost.metric.axis, xTicks: losses.placedTicks(), yLabel: t.speed.metric.axis, y: t.speed.scale()}
 	for i, tick := range losses.ticks {
 		axes.xTicks[i].Value = place(tick.Value)
@@ -136,7 +135,7 @@ func (t tradeOff) draw(canvas draw.Canvas) {
 		for j, d := range l.dots {
 			if d.measured {
 				xs[i][j] = at(i, j).X
-				labels.avoid(at(i, j), 2*markerRadius, 2*markerRadius)
+				labels.add(at(i, j), t.speed.x.label(t.speed.x.values[j]))
 			}
 		}
 		// In the order of nodes sought, the default has its place among the percentages.
@@ -145,15 +144,12 @@ func (t tradeOff) draw(canvas draw.Canvas) {
 			path.lineTo(at(i, j))
 		}
 		inside.StrokeLines(l.pen.line(), path.parts...)
+		labels.lines = append(labels.lines, path.parts...)
 	}
 	for i, l := range t.speed.lines {
 		t.speed.drawDots(inside, l, xs[i], 0)
-		for j, d := range slices.Backward(l.dots) {
-			if d.measured {
-				labels.write(inside.Canvas, at(i, j), t.speed.x.label(t.speed.x.values[j]))
-			}
-		}
 	}
+	labels.write(inside.Canvas)
 }
 
 // bySought returns the places of the dots that have a figure.
@@ -165,36 +161,4 @@ func bySought(dots []dot) (places []int) {
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return dots[a].sought - dots[b].sought })
 	return places
-}
-
-// labeller writes beside points, and leaves out a label that has no free place.
-type labeller struct {
-	area  vg.Rectangle
-	taken []vg.Rectangle
-}
-
-func boxAround(centre vg.Point, width, height vg.Length) vg.Rectangle {
-	half := vg.Point{X: width / 2, Y: height / 2}
-	return vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}
-}
-
-func (l *labeller) avoid(centre vg.Point, width, height vg.Length) {
-	l.taken = append(l.taken, boxAround(centre, width, height))
-}
-
-func (l *labeller) write(c draw.Canvas, point vg.Point, label string) {
-	width, height := smallType.width(label)+2, smallType.size
-	dx, dy := width/2+markerRadius+2, height/2+markerRadius+1
-	for _, offset := range []vg.Point{{X: dx, Y: -dy}, {X: -dx, Y: dy}, {X: dx, Y: dy}, {X: -dx, Y: -dy}, {X: dx}, {X: -dx}, {Y: dy + 2}, {Y: -dy - 2}} {
-		centre := point.Add(offset)
-		box := boxAround(centre, width, height)
-		overlaps := func(other vg.Rectangle) bool {
-			return box.Min.X < other.Max.X && other.Min.X < box.Max.X && box.Min.Y < other.Max.Y && other.Min.Y < box.Max.Y
-		}
-		if box.Min.X >= l.area.Min.X && box.Max.X <= l.area.Max.X && box.Min.Y >= l.area.Min.Y && !slices.ContainsFunc(l.taken, overlaps) {
-			l.taken = append(l.taken, box)
-			smallType.write(c, centre.X, centre.Y, text.XCenter, label)
-			return
-		}
-	}
 }

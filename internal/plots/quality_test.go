@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
@@ -35,5 +37,20 @@ func TestQualityFiguresNameTheSchedulerAndItsCaveats(t *testing.T) {
 	}
 	if got := names(); got != nil {
 		t.Errorf("a result without the figures has %q", got)
+	}
+}
+
+func TestALabelStandsNearestItsOwnPointAndOffTheLine(t *testing.T) {
+	l := labeller{area: vg.Rectangle{Max: vg.Point{X: 400, Y: 400}}, lines: [][]vg.Point{{{X: 200, Y: 200}, {X: 400, Y: 100}}}}
+	l.add(vg.Point{X: 200, Y: 200}, "100%")
+	l.add(vg.Point{X: 160, Y: 230}, "65%")
+	placed := l.place()
+	if len(placed) != 2 {
+		t.Fatalf("placed %v", placed)
+	}
+	for i, p := range placed {
+		if gap(p.box, l.points[1-i].box) <= gap(p.box, l.points[i].box)+2 || !l.clearOfLines(p.box) {
+			t.Errorf("%s is at %v", p.text, p.box)
+		}
 	}
 }

@@ -27,6 +27,7 @@ type slide struct {
 	// caveats hold for the whole run, so a page says them once and not under each figure.
 	caveats []string
 	legend  legend
+	slight  bool
 	// inlineHeight, unless 0, is all that the chart needs on a page.
 	inlineHeight vg.Length
 	// chart may draw beside its canvas, low in the legend's column, unless that is narrow.
@@ -56,6 +57,6 @@ func (s slide) render() (Figure, error) {
 	svg, svgErr := s.svg()
 	raster, pngErr := s.png()
 	inline, inlineErr := s.inline()
-	figure := Figure{Name: s.name, Title: s.title, Subtitle: s.subtitle, Notes: strings.Join(s.notes, " "), SVG: svg, PNG: raster, Inline: inline}
+	figure := Figure{Name: s.name, Title: s.title, Subtitle: s.subtitle, Notes: strings.Join(s.notes, " "), SVG: svg, PNG: raster, Inline: inline, Slight: s.slight}
 	return figure, errors.Join(svgErr, pngErr, inlineErr)
 }

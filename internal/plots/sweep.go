@@ -62,6 +62,7 @@ func (c sweepChart) slide(v view, title string, notes []string) (s slide, hasDat
 		notes:    slices.Concat(c.notes(), notes, v.leftOut()),
 		legend:   c.legend(),
 		chart:    c.draw,
+		slight:   !c.x.varies() && !c.across.varies(),
 	}, len(c.lines) > 0
 }
 

@@ -3,6 +3,7 @@ package plots
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
@@ -35,9 +36,10 @@ func timelineSlide(v view, setting result.Setting) (slide, bool) {
 		name:     v.fileName("timeline"),
 		title:    "Timeline at " + human.Plural(cell.Nodes, "node") + ", " + human.Scoring(cell.Percentage),
 		subtitle: v.subtitle(),
+		slight:   len(t) == 1,
 		legend:   legend{series: []entry{lineEntry("offered", offeredLine), lineEntry("bound", boundLine), lineEntry("backlog", backlogLine)}},
 		notes: []string{fmt.Sprintf("Seeks %s per pod. Intervals of %s s. The backlog is pods offered and not yet bound.",
-			human.Plural(cell.NodesSought, "node"), human.Exact(t[0].End-t[0].Start))},
+			human.Plural(cell.NodesSought, "node"), human.Exact(math.Round(1000*(t[0].End-t[0].Start))/1000))},
 	}
 	if cell.Rate != sweep.Max && slices.ContainsFunc(t, func(i result.Interval) bool { return i.P99Ms != nil }) {
 		tracks = append(tracks, t.latencyTrack())

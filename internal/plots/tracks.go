@@ -40,8 +40,8 @@ func (t track) overflows() bool {
 }
 
 func drawTracks(canvas draw.Canvas, tracks []track, done marks, end float64) {
-	const timeAxis, gap vg.Length = 46, 16
-	height := (canvas.Size().Y - timeAxis + gap) / vg.Length(len(tracks))
+	const timeAxis, between vg.Length = 46, 16
+	height := (canvas.Size().Y - timeAxis + between) / vg.Length(len(tracks))
 	for i, track := range tracks {
 		room := canvas
 		room.Max.Y -= vg.Length(i) * height
@@ -49,7 +49,7 @@ func drawTracks(canvas draw.Canvas, tracks []track, done marks, end float64) {
 		if i == len(tracks)-1 {
 			axes.xLabel, axes.xTicks = "Seconds since the first measured arrival", timeTicks(end)
 		} else {
-			room.Min.Y = room.Max.Y - height + gap
+			room.Min.Y = room.Max.Y - height + between
 		}
 		inside := axes.draw(room)
 		if len(done.planned) > 0 {

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
@@ -53,6 +55,19 @@ func faultNotes(s result.Setting) []string {
 		note += fmt.Sprintf(" After fakeapi restarted, the coordinator found %s in a list, and took that as their time.", human.Plural(relisted, "binding"))
 	}
 	return []string{note}
+}
+
+// recoveryTiles has the slowest recovery of the run, if any was measured.
+func recoveryTiles(settings []result.Setting) []page.Tile {
+	var measured []repeatedFault
+	for _, s := range settings {
+		measured = append(measured, slices.DeleteFunc(faultsOf(s), func(f repeatedFault) bool { return f.RecoverySeconds == nil })...)
+	}
+	if len(measured) == 0 {
+		return nil
+	}
+	slowest := slices.MaxFunc(measured, func(a, b repeatedFault) int { return cmp.Compare(*a.RecoverySeconds, *b.RecoverySeconds) })
+	return []page.Tile{{Label: "Longest recovery, of " + human.Plural(len(measured), "fault"), Value: recovery(slowest), Detail: "After: " + human.Clean(slowest.Label) + "."}}
 }
 
 func recovery(f repeatedFault) string {

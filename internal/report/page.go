@@ -54,7 +54,7 @@ func answerSection(f *result.Folder, settings []result.Setting, s summary) page.
 	}
 	section.Cards = append(section.Cards, trustCard(f, settings, s.Alerts))
 	if !isStudy(f.Run) {
-		section.Tiles = headlineTiles(settings)
+		section.Tiles = append(recoveryTiles(settings), headlineTiles(settings)...)
 	}
 	return section
 }

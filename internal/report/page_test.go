@@ -151,3 +151,26 @@ func TestCapacitySearchPrintsNoTableForEachRate(t *testing.T) {
 		t.Errorf("the page has %d tables of trials, want 1", n)
 	}
 }
+
+func TestAPhoneStacksOnlyShortTablesThatAreTooWide(t *testing.T) {
+	for _, c := range []struct {
+		columns, rows int
+		stacks        bool
+	}{{3, 2, false}, {8, 2, true}, {8, 30, false}} {
+		table := block.Table{
+			Columns: slices.Repeat([]block.Heading{{Name: "pods/s"}}, c.columns),
+			Rows:    slices.Repeat([][]string{slices.Repeat([]string{"1,234"}, c.columns)}, c.rows),
+		}
+		text := shown(t, page.Page{Sections: []page.Section{{Tables: []block.Table{table}}}})
+		if strings.Contains(text, `<td data-name="pods/s">1,234`) != c.stacks {
+			t.Errorf("want %+v", c)
+		}
+	}
+}
+
+func TestALoneBarOpensOnAClick(t *testing.T) {
+	text := render(t, resulttest.Folder(t, resulttest.Sweep{}.Run(), nil))
+	if !strings.Contains(text, "<summary>Throughput") || strings.Contains(text, "<h3>Throughput") {
+		t.Error("the bar of a single setting is not folded")
+	}
+}

@@ -83,7 +83,7 @@ func (p Page) HTML() ([]byte, error) {
 		"styles": func() template.CSS { return template.CSS(styles + plots.StyleSheet(figures)) },
 		// The plots escape their own text.
 		"drawing":     func(svg string) template.HTML { return template.HTML(svg) },
-		"foldFigures": foldFigures, "foldTables": foldTables,
+		"foldFigures": foldFigures, "foldTables": foldTables, "onPhone": onPhone,
 		"prose": func(text string) bool { return len(text) > 48 },
 	}).Parse(layout)
 	if err != nil {

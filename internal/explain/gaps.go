@@ -37,7 +37,7 @@ func gapsOf(s *Snapshot) gaps {
 			g.sizeless++
 		}
 	}
-	if s.live {
+	if s.whole {
 		for plural := range g.lacks {
 			g.lacks[plural] = slices.Contains(s.unreadable, plural)
 		}

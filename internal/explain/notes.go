@@ -54,7 +54,7 @@ func (in *inquiry) noteClaim(n *notes, c *cluster.Cluster, namespace, name strin
 	n.add(lacks["csinodes"], "no CSINodes were read, so no node has a limit on attached volumes")
 	if volume := claim.Spec.VolumeName; volume != "" {
 		_, found := cluster.TableOf[*corev1.PersistentVolume](c).Get("", volume)
-		n.add(!found && !in.Cluster.live, "the volume %s of the claim %s was not read: add kubectl get pv", volume, name)
+		n.add(!found && !in.Cluster.whole, "the volume %s of the claim %s was not read: add kubectl get pv", volume, name)
 		return
 	}
 	class, found := cluster.TableOf[*storagev1.StorageClass](c).Get("", volumehelper.GetPersistentVolumeClaimClass(claim))

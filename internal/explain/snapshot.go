@@ -20,8 +20,8 @@ import (
 type Snapshot struct {
 	objects []apikinds.Object // in order of arrival, which is the order of a search
 	index   map[identity]int
-	// live says that an API server was asked for every kind.
-	live bool
+	// whole says that no kind was left out: an API server was asked for each, or a profile describes the cluster.
+	whole bool
 	// unreadable holds the plurals of the kinds that an API server would not list.
 	unreadable []string
 }
@@ -56,7 +56,7 @@ func (s *Snapshot) Add(object apikinds.Object) {
 
 // Fetch lists a cluster, and writes nothing to it.
 func Fetch(ctx context.Context, config *rest.Config) (s *Snapshot, err error) {
-	s = &Snapshot{live: true}
+	s = &Snapshot{whole: true}
 	if s.unreadable, err = dump.Fetch(ctx, config, s.Add); err != nil {
 		return nil, err
 	}

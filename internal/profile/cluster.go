@@ -65,6 +65,9 @@ type Placement struct {
 	PerNode  int    `json:"perNode,omitzero"`
 	// On has, for each pod, the number of its node in the one pool named.
 	On []int `json:"on,omitempty"`
+	// Started ranks the pods of On by age, from 1 for the cluster's oldest. 0 is a pod that has yet to start.
+	// With a PerNode of 1, it has a rank for each node of the one pool named.
+	Started []int `json:"started,omitempty"`
 	// Pools is empty for all of them.
 	Pools []string `json:"pools,omitempty"`
 	// Position is for problems that only placing the pods can find.

@@ -35,6 +35,9 @@ func (l *loader) placements() {
 		default:
 			within(perNode, placement.PerNode, 1, maxPodsPerNode)
 		}
+		if started := at.Key("started"); started.Exists() {
+			checkStarted(started, placement, pools)
+		}
 	}
 }
 
@@ -47,5 +50,21 @@ func (l *loader) checkOn(at yamldoc.Value, placement *Placement, pools map[strin
 	} else if pool := pools[placement.Pools[0]]; pool != nil {
 		checkNodeNumbers(at.Key("on"), placement.On, pool)
 		pool.tiled = true
+	}
+}
+
+func checkStarted(list yamldoc.Value, placement *Placement, pools map[string]*Pool) {
+	pods := len(placement.On)
+	if placement.PerNode == 1 && len(placement.Pools) == 1 && pools[placement.Pools[0]] != nil {
+		pool := pools[placement.Pools[0]]
+		pods, pool.tiled = pool.Nodes, true
+	}
+	switch i := slices.IndexFunc(placement.Started, func(rank int) bool { return rank < 0 || rank > MaxPlaced }); {
+	case pods == 0:
+		list.Problemf("goes with on, or with perNode: 1 in one named pool that has nodes: remove it")
+	case len(placement.Started) != pods:
+		list.Problemf("has %d entries for %d pods: give one for each", len(placement.Started), pods)
+	case i >= 0:
+		within(list.Index(i), placement.Started[i], 0, MaxPlaced)
 	}
 }

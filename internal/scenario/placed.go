@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -14,7 +15,7 @@ import (
 )
 
 // placedPods names pods so that none ends in a bare number, as a storm's pods do.
-func placedPods(p *profile.Profile, l layout, nodes []*corev1.Node) []*corev1.Pod {
+func placedPods(p *profile.Profile, l layout, c *cluster, nodes []*corev1.Node) []*corev1.Pod {
 	var pods []*corev1.Pod
 	add := func(name string, template *corev1.Pod, hosts []int) {
 		template = running(p, template)
@@ -27,11 +28,34 @@ func placedPods(p *profile.Profile, l layout, nodes []*corev1.Node) []*corev1.Po
 	}
 	for i, placement := range p.Cluster.Placed {
 		add(placement.Template, p.Templates[placement.Template], l.hosts[i])
+		if len(placement.Started) > 0 {
+			date(pods[len(pods)-len(l.hosts[i]):], l.hosts[i], placement, c.named(placement.Pools)[0])
+		}
 	}
 	for _, in := range l.filling {
 		add(in.Template, ballast(p.Templates[in.Template]), in.placedBefore)
 	}
 	return pods
+}
+
+// date gives each of a placement's pods, which are on hosts, the start time of the pod that it copies.
+func date(pods []*corev1.Pod, hosts []int, placement profile.Placement, pool scaledPool) {
+	dawn := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	ranks, dated := map[int][]int{}, map[int]int{}
+	for i, rank := range placement.Started {
+		original := i
+		if len(placement.On) > 0 {
+			original = placement.On[i]
+		}
+		ranks[original] = append(ranks[original], rank)
+	}
+	for i, node := range hosts {
+		if rank := ranks[(node-pool.first)%pool.Nodes][dated[node]]; rank > 0 {
+			pods[i].Annotations = maps.Clone(pods[i].Annotations)
+			metav1.SetMetaDataAnnotation(&pods[i].ObjectMeta, apiext.StartedAtAnnotation, dawn.Add(time.Duration(rank)*time.Second).Format(time.RFC3339))
+		}
+		dated[node]++
+	}
 }
 
 // running returns the template of pods that kubelets need not start.

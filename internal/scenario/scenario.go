@@ -37,7 +37,7 @@ func Build(p *profile.Profile, point sweep.Point) (*Scenario, error) {
 		return nil, err
 	}
 	nodes := cluster.nodes()
-	placed := placedPods(p, layout, nodes)
+	placed := placedPods(p, layout, cluster, nodes)
 	return &Scenario{
 		Objects: slices.Concat(missingNamespaces(p), p.Objects, cluster.csiNodes(p.Objects), owners),
 		Nodes:   nodes, Placed: placed, Filling: layout.fillingOf(storm, placed), Storm: storm,

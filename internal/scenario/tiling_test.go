@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
+	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -41,6 +42,26 @@ func TestEachNodeHasTheZoneAndPodsOfItsOriginal(t *testing.T) {
 			r.Fatalf("%d nodes have %s, want %s", len(s.Nodes), got, want)
 		}
 	})
+}
+
+func TestCopiesAreAsOldAsTheirOriginals(t *testing.T) {
+	const pools = "cluster: {pools: [{name: z, nodes: 2}, {name: a, nodes: 2}], placed: [%s]}"
+	for placed, want := range map[string]string{
+		"{template: small, pools: [a], on: [1, 0, 1], started: [7, 0, 5]}": "a-00001@07 a-00000@ a-00001@05 a-00002@",
+		"{template: small, pools: [a], perNode: 1, started: [3, 4]}":       "a-00000@03 a-00001@04 a-00002@03",
+	} {
+		var got []string
+		for _, pod := range build(t, load(t, fmt.Sprintf(pools, placed), "workloads: [{template: small}]", "load: {pods: 1}"), sweep.Point{Nodes: 6}).Placed {
+			second := ""
+			if at := apiext.StartedAt(pod); at != nil {
+				second = at.Format("05")
+			}
+			got = append(got, pod.Spec.NodeName+"@"+second)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %s", placed, got, want)
+		}
+	}
 }
 
 func TestPlacementsOfAllKindsTogether(t *testing.T) {

@@ -41,7 +41,7 @@ func explainCommand() *cobra.Command {
 		RunE:                  func(cmd *cobra.Command, _ []string) error { return printable(f.run(cmd)) },
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.clusters, "cluster", nil, "`FILE` with the output of kubectl get -o json or yaml, or - for stdin; can be repeated")
+	flags.StringArrayVar(&f.clusters, "cluster", nil, "`FILE` with the output of kubectl get -o json or yaml, or - for stdin; can be repeated. Or one profile")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `FILE` of a cluster to read")
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` of manifests, or - for stdin; can be repeated")
 	flags.StringVarP(&f.namespace, "namespace", "n", "default", "`NAME` of the namespace for manifests that name none")

@@ -2,14 +2,17 @@ package schedworker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/explain"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/manifest/dump"
+	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/schedconfig"
 	"github.com/podstorm/podstorm/internal/textfile"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -58,8 +61,29 @@ func readDumps(ctx context.Context, paths []string, stdin io.Reader) (*explain.S
 	err := textfile.Each(paths, stdin, dump.MaxBytes, func(name string, source io.Reader) error {
 		return dump.Read(ctx, name, source, snapshot.Add)
 	})
+	if errors.Is(err, dump.ErrProfile) {
+		if len(paths) > 1 || paths[0] == textfile.StandardInput {
+			return nil, fmt.Errorf("%w: give its path as the only --cluster", err)
+		}
+		return readProfile(paths[0])
+	}
 	if err == nil && !snapshot.HasNodes() {
 		err = fmt.Errorf("%s: no nodes: add the output of kubectl get nodes -o json", strings.Join(paths, ", "))
 	}
 	return &snapshot, err
+}
+
+func readProfile(path string) (*explain.Snapshot, error) {
+	if filepath.Ext(path) == "" && filepath.Base(path) == path { // A built-in's name would win.
+		path = "./" + path
+	}
+	p, err := profile.Load(path, profile.Overrides{})
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := explain.FromProfile(p)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return snapshot, nil
 }

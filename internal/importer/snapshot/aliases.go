@@ -34,6 +34,7 @@ var (
 )
 
 // aliases numbers words as it meets them. Unlike a hash, a number cannot be checked against a guess.
+// The x in node-x3 keeps it from passing for a node-3 that the cluster may have.
 type aliases struct {
 	// words serves all kinds of name and value, since a node's name is also a label's value.
 	words, keys, images map[string]string
@@ -54,7 +55,7 @@ func newAliases() *aliases {
 func (a *aliases) in(table map[string]string, stem, text string) string {
 	if table[text] == "" {
 		a.issued[stem]++
-		table[text] = stem + "-" + strconv.Itoa(a.issued[stem])
+		table[text] = stem + "-x" + strconv.Itoa(a.issued[stem])
 	}
 	return table[text]
 }

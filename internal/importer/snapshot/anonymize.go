@@ -43,7 +43,7 @@ func (a *aliases) anonymize(c *cluster) {
 	for _, p := range c.pods {
 		a.pod(p.Pod)
 	}
-	c.say("Names, images and labels are replaced. Amounts, ports, Kubernetes' own keys and numbers that a rule compares are not.")
+	c.say("Names, images and labels are replaced. Amounts, ports, a few well-known keys and numbers that a rule compares are not.")
 }
 
 func (a *aliases) node(node *corev1.Node) {

@@ -64,11 +64,18 @@ func textOf(t failer, draft importer.Draft) string {
 	return string(text)
 }
 
-// built goes by way of the profile's text. With 0 nodes, it has the size as written.
-func built(t failer, draft importer.Draft, nodes int) *scenario.Scenario {
+// loaded goes by way of the profile's text.
+func loaded(t failer, draft importer.Draft) *profile.Profile {
 	t.Helper()
 	p, err := profile.LoadResolved([]byte(textOf(t, draft)))
 	must(t, err)
+	return p
+}
+
+// built has the size as written, for 0 nodes.
+func built(t failer, draft importer.Draft, nodes int) *scenario.Scenario {
+	t.Helper()
+	p := loaded(t, draft)
 	if nodes == 0 {
 		nodes = p.Sweep.Nodes[0]
 	}

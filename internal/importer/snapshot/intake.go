@@ -136,7 +136,7 @@ func (in *intake) cluster() *cluster {
 	}
 	c.count(len(c.pending), "pod", "Left out: %s with no node yet.")
 	c.count(strays, "pod", "Left out: %s on nodes that were not read.")
-	c.count(terminating, "terminating pod", "Kept as if staying: %s.")
+	c.count(terminating, "terminating pod", "Kept as if staying, with only the labels that an affinity rule reads: %s.")
 	return c
 }
 

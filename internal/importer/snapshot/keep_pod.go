@@ -19,6 +19,8 @@ type pod struct {
 	// family is what the pod and its like are called.
 	family, node                          string
 	finished, terminating, otherScheduler bool
+	// started is in seconds since 1970, or 0.
+	started int64
 	// tie is empty if a copy of the pod is work that a scheduler could be given.
 	tie tie
 }
@@ -62,6 +64,9 @@ func keptPod(stored *corev1.Pod) *pod {
 			Priority:                  spec.Priority,
 			PreemptionPolicy:          spec.PreemptionPolicy,
 		},
+	}
+	if status.StartTime != nil {
+		p.started = status.StartTime.Unix()
 	}
 	if len(p.Spec.Tolerations) == 0 {
 		p.Spec.Tolerations = nil

@@ -53,15 +53,32 @@ func (r readLabels) add(selector *metav1.LabelSelector) {
 	}
 }
 
-func (c *cluster) readLabels() readLabels {
+func (c *cluster) readByAffinity() readLabels {
 	read := readLabels{map[label]bool{}, map[string]bool{}}
-	for _, object := range c.objects {
-		read.add(podSelectorOf(object))
-	}
 	for _, p := range slices.Concat(c.pods, c.pending) {
 		for _, term := range podTerms(&p.Spec) {
 			read.add(term.LabelSelector)
 		}
+	}
+	return read
+}
+
+// unlabelTerminating hides terminating pods from spread constraints and budgets, which pass over them. Affinity does not.
+func (c *cluster) unlabelTerminating() {
+	read := c.readByAffinity()
+	for _, p := range c.pods {
+		if p.terminating {
+			maps.DeleteFunc(p.Labels, func(key, value string) bool { return !read.has(key, value) })
+		}
+	}
+}
+
+func (c *cluster) readLabels() readLabels {
+	read := c.readByAffinity()
+	for _, object := range c.objects {
+		read.add(podSelectorOf(object))
+	}
+	for _, p := range slices.Concat(c.pods, c.pending) {
 		for _, spread := range p.Spec.TopologySpreadConstraints {
 			read.add(spread.LabelSelector)
 		}

@@ -62,6 +62,7 @@ func (c *cluster) noteGaps(in *intake) {
 			sizeless++
 		}
 	}
+	hasImages := slices.ContainsFunc(c.nodes, func(node *corev1.Node) bool { return len(node.Status.Images) > 0 })
 	for _, gap := range []struct {
 		holds bool
 		note  string
@@ -69,6 +70,8 @@ func (c *cluster) noteGaps(in *intake) {
 		{len(in.unreadable) > 0, "The API server would not list " + strings.Join(in.unreadable, ", ") + ", so the profile has none."},
 		{len(in.pods) == 0 && !in.live, "No pods were read, so every node is empty: add kubectl get pods -A."},
 		{len(namespaces) == 1 && !namespaces[metav1.NamespaceSystem] && !in.live, "All the pods read are in one namespace, and others would take room too: did kubectl get have -A?"},
+		{!hasImages, "No node lists its images in status.images, so none is preferred for having a pod's image."},
+		{in.lacks("PriorityClass"), "No PriorityClasses were read, so each pod keeps its own priority, and a global default is unknown: add kubectl get pc."},
 		{in.lacks("Service"), "No Services were read, so none spreads the pods that it selects: add kubectl get svc -A."},
 		{in.lacks("PodDisruptionBudget"), "No PodDisruptionBudgets were read, so none holds back a preemption or a drain: add kubectl get pdb -A."},
 		{in.lacks("Namespace") && selectsNamespaces, "No Namespaces were read, so a namespaceSelector sees only their names: add kubectl get ns."},

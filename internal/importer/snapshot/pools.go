@@ -55,8 +55,12 @@ func (c *cluster) pools() (pools []*pool) {
 			}
 		}
 	}
-	names := namer{}
-	for _, nodes := range groupBy(c.loadedNodes(), (*node).kind) {
+	names, groups := namer{}, groupBy(c.loadedNodes(), (*node).kind)
+	// The parts of a cloud's pool stand together, and the largest has its name.
+	slices.SortStableFunc(groups, func(a, b []*node) int {
+		return cmp.Or(cmp.Compare(a[0].poolName(), b[0].poolName()), cmp.Compare(len(b), len(a)))
+	})
+	for _, nodes := range groups {
 		p := newPool(sample(nodes), imageBytes)
 		for p.Name == "" || leastNodes[p.Name] > len(nodes) {
 			p.Name = names.next(nodes[0].poolName(), "pool")

@@ -41,9 +41,7 @@ func (c *cluster) resolvePriorities(in *intake) {
 		}
 		spec.Priority, spec.PreemptionPolicy = nil, nil
 	}
-	if in.lacks("PriorityClass") {
-		c.count(len(classes)-read, "priority level", "No PriorityClasses were read, so %s came from the pods, and a global default is unknown.")
-	} else {
+	if !in.lacks("PriorityClass") {
 		c.count(len(classes)-read, "priority level", "Given a PriorityClass, as the pods' own is gone or has changed: %s.")
 	}
 }

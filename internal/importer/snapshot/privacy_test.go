@@ -3,6 +3,7 @@ package snapshot
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,15 @@ func TestASecretInEveryOtherFieldStaysOut(t *testing.T) {
 		if strings.Contains(line, secret) {
 			t.Errorf("the profile has %s", line)
 		}
+	}
+}
+
+func TestNoAliasPassesForAPlainName(t *testing.T) {
+	text := nodeText("node-2", "zone-1", 4) + nodeText("node-1", "zone-2", 4) + podText("p", "node-1", "1", "namespace: ns-1, labels: {app: app-1, key-1: value-1}", "")
+	draft, err := FromFiles(t.Context(), []string{"-"}, strings.NewReader(text), Options{Anonymize: true})
+	must(t, err)
+	if left := regexp.MustCompile(`(node|zone|ns|app|key|value)-[12]`).FindAllString(textOf(t, draft), -1); left != nil {
+		t.Errorf("the profile has %q", left)
 	}
 }
 

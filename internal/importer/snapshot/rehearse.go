@@ -14,9 +14,9 @@ import (
 	"github.com/podstorm/podstorm/internal/explain"
 )
 
-// rehearse finds each ingredient's room by scheduling up to that many pods of the mix.
+// rehearse finds each ingredient's room by scheduling a pod for each of turns, which indexes mix.
 // Adding up resources would miss anti-affinity, spread, ports and pools.
-func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredient, pods int) error {
+func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredient, turns []int) error {
 	classes, serial := only[*schedulingv1.PriorityClass](c.objects), 0
 	stored := func(s *shape) *corev1.Pod {
 		pod := s.template.DeepCopy()
@@ -49,9 +49,9 @@ func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredie
 	}
 	templates := make([]*corev1.Pod, len(mix))
 	for i, in := range mix {
-		templates[i] = stored(in.shape)
+		templates[i], in.room, in.full = stored(in.shape), 0, false
 	}
-	for _, i := range interleave(frequencies(mix), pods) {
+	for _, i := range turns {
 		switch in := mix[i]; {
 		case in.full || ctx.Err() != nil:
 		case rehearsal.Place(ctx, copyOf(*templates[i], "")):

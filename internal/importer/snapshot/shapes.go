@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -33,25 +34,35 @@ func (c *cluster) shapes() (shapes []*shape) {
 // placements puts each pod on its own node.
 func placements(pools []*pool, shapes []*shape) (placed []profile.Placement) {
 	type seat struct{ pool, number int }
-	seats := map[string]seat{}
+	seats, starts := map[string]seat{}, startTimes(shapes)
 	for i, p := range pools {
 		for number, name := range p.Names {
 			seats[name] = seat{i, number}
 		}
 	}
 	for _, s := range shapes {
-		on := map[int][]int{}
+		byPool := map[int][]*pod{}
 		for _, p := range s.pods {
-			at := seats[p.node]
-			on[at.pool] = append(on[at.pool], at.number)
+			byPool[seats[p.node].pool] = append(byPool[seats[p.node].pool], p)
 		}
 		everywhere := profile.Placement{Template: s.name, PerNode: 1}
-		for _, i := range slices.Sorted(maps.Keys(on)) {
-			slices.Sort(on[i])
-			if s.pods[0].tie == daemon && pools[i].hasOneOnEach(on[i], s.template) {
+		for _, i := range slices.Sorted(maps.Keys(byPool)) {
+			slices.SortStableFunc(byPool[i], func(a, b *pod) int { return cmp.Compare(seats[a.node].number, seats[b.node].number) })
+			one := profile.Placement{Template: s.name, Pools: []string{pools[i].Name}}
+			for _, p := range byPool[i] {
+				rank, _ := slices.BinarySearch(starts, p.started)
+				one.On, one.Started = append(one.On, seats[p.node].number), append(one.Started, rank)
+			}
+			if slices.Max(one.Started) == 0 || !s.isPreemptible() {
+				one.Started = nil
+			}
+			if s.pods[0].tie == daemon && pools[i].hasOneOnEach(one.On, s.template) {
+				one.On, one.PerNode = nil, 1
+			}
+			if one.PerNode == 1 && one.Started == nil {
 				everywhere.Pools = append(everywhere.Pools, pools[i].Name)
 			} else {
-				placed = append(placed, profile.Placement{Template: s.name, Pools: []string{pools[i].Name}, On: on[i]})
+				placed = append(placed, one)
 			}
 		}
 		if everywhere.Pools != nil {
@@ -59,6 +70,25 @@ func placements(pools []*pool, shapes []*shape) (placed []profile.Placement) {
 		}
 	}
 	return placed
+}
+
+// startTimes lists once and in order those that preemption can read, after a 0 for pods that have none.
+func startTimes(shapes []*shape) []int64 {
+	times := []int64{0}
+	for _, s := range shapes {
+		for _, p := range s.pods {
+			if s.isPreemptible() && p.started > 0 {
+				times = append(times, p.started)
+			}
+		}
+	}
+	slices.Sort(times)
+	return slices.Compact(times)
+}
+
+// isPreemptible is false at the highest priority that there is.
+func (s *shape) isPreemptible() bool {
+	return s.template.Spec.PriorityClassName != "system-node-critical"
 }
 
 // hasOneOnEach says whether perNode, which also serves the nodes that join, would place just these pods. Unlike on, it checks that they fit.

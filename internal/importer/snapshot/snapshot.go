@@ -93,6 +93,7 @@ func (in *intake) draft(ctx context.Context, names *aliases) (importer.Draft, er
 	c.resolveSystemNamespaces()
 	c.dropIdleOwners()
 	c.boundAmounts()
+	c.unlabelTerminating()
 	source, dropped := in.source, c.collapseLabels()
 	if names != nil {
 		names.anonymize(c)

@@ -51,7 +51,7 @@ func TestTheVariedClusterIsDescribedAndItsGapsAreNamed(t *testing.T) {
 		t.Errorf("the storm has %q, want %q", got, want)
 	}
 	wantNotes(t, draft, "1 pod with no node yet", "1 pod on nodes that were not read", "2 pods of DaemonSets", "1 pod that a kubelet runs",
-		"3 pods with a claim or a disk", "1 pod that named another", "for want of room: acme-old, acme-train", "the labels job-name, statefulset")
+		"3 pods with a claim or a disk", "1 pod that named another", "for want of room: acme-cache, acme-train, acme-old", "the labels job-name, statefulset")
 	everywhere := func(p profile.Placement) bool {
 		return p.Template == "acme-agent" && p.PerNode == 1 && len(p.Pools) == 1
 	}
@@ -70,7 +70,7 @@ func TestTheVariedClusterIsDescribedAndItsGapsAreNamed(t *testing.T) {
 		few = append(few, item)
 	}
 	wantNotes(t, imported(t, "kind: List\nitems:\n- "+strings.Join(few, "\n- ")), "No Services", "No PodDisruptionBudgets", "No Namespaces", "No CSINodes",
-		"No StorageClasses", "No PriorityClasses were read, so 2 priority levels", "The claims of 5 pods", "The owners of 7 pods")
+		"No StorageClasses", "No PriorityClasses", "The claims of 5 pods", "The owners of 7 pods")
 }
 
 func TestEveryNodeAndPodComesBack(t *testing.T) {
@@ -143,6 +143,28 @@ func TestTheStormTakesHalfTheRoom(t *testing.T) {
 			}
 			wantNotes(t, draft, c.note)
 		})
+	}
+}
+
+func TestALargePodMustFitAtTheEndOfTheStorm(t *testing.T) {
+	// It fits early on, but not once the small pods have taken half of every node.
+	text := podText("big", "n0", "7", "", "")
+	for i := range 60 {
+		text += nodeText(fmt.Sprint("n", i), "x", 10) + podText(fmt.Sprint("small-", i), fmt.Sprint("n", i), "500m", "", "")
+	}
+	draft := imported(t, text)
+	if got := stormOf(draft); got["small"] < 7*60 || got["big"] > 0 {
+		t.Errorf("the storm is %v", got)
+	}
+	wantNotes(t, draft, "want of room: big", "No node lists its images")
+}
+
+func TestATerminatingPodCountsForAffinityButNotForSpread(t *testing.T) {
+	const apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {noise: loud}}}]}}"
+	text := nodeText("a", "x", 8) + nodeText("b", "x", 8) + podText("shy", "b", "1", "", apart) +
+		podText("leaving", "a", "2", "labels: {app: web, noise: loud}, deletionTimestamp: '2025-01-01T00:00:00Z'", "")
+	if got := built(t, imported(t, text), 0).Placed[0]; got.Spec.NodeName != "a" || !maps.Equal(got.Labels, map[string]string{"noise": "loud"}) {
+		t.Errorf("the pod on %s has the labels %v", got.Spec.NodeName, got.Labels)
 	}
 }
 

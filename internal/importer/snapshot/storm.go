@@ -38,10 +38,10 @@ func (c *cluster) addStorm(ctx context.Context, p *profile.Profile, shapes []*sh
 		p.Templates[fallbackName] = plainPod()
 		mix = []*ingredient{{shape: &shape{name: fallbackName, template: plainPod()}, frequency: 1}}
 	}
-	if err := c.rehearse(ctx, shapes, mix, 2*mostStormPods); err != nil {
+	counts, cut, err := c.portions(ctx, shapes, mix)
+	if err != nil {
 		return err
 	}
-	counts, cut := portions(mix)
 	expect := profile.Expectation("")
 	if sum(counts) == 0 {
 		c.say("The cluster has no room for the storm, so its pods are expected to wait, unless they preempt others. Give a pool more room, or place fewer pods.")
@@ -90,22 +90,38 @@ func (c *cluster) mix(shapes []*shape) (mix []*ingredient) {
 }
 
 // portions counts the storm's pods of each ingredient, and names those that get less than their share.
-func portions(mix []*ingredient) (counts []int, cut []string) {
+func (c *cluster) portions(ctx context.Context, shapes []*shape, mix []*ingredient) (counts []int, cut []string, err error) {
 	weights := frequencies(mix)
+	if err := c.rehearse(ctx, shapes, mix, interleave(weights, 2*mostStormPods)); err != nil {
+		return nil, nil, err
+	}
 	pods := min(int(typicalRounds(mix)/2*float64(sum(weights))), mostStormPods)
 	if pods > sum(weights) {
 		pods -= pods % sum(weights) // Whole rounds keep the proportions exact.
 	}
 	counts = tally(interleave(weights, pods), len(mix))
+	fitting := slices.IndexFunc(mix, func(in *ingredient) bool { return in.room > 0 })
+	scarce := make([]int, len(mix))
 	for i, in := range mix {
 		if in.full && (counts[i] > in.room/2 || in.room < 2) {
-			counts[i], cut = in.room/2, append(cut, in.name)
+			counts[i], scarce[i], cut = 0, in.room, append(cut, in.name)
 		}
 	}
-	if i := slices.IndexFunc(mix, func(in *ingredient) bool { return in.room > 0 }); i >= 0 && sum(counts) == 0 {
-		counts[i] = 1
+	// The storm is shuffled, so a scarce pod may come last, when the others have taken the gaps that it needs.
+	if sum(scarce) > 0 {
+		if err := c.rehearse(ctx, shapes, mix, slices.Concat(interleave(counts, sum(counts)), interleave(scarce, sum(scarce)))); err != nil {
+			return nil, nil, err
+		}
+		for i, in := range mix {
+			if scarce[i] > 0 {
+				counts[i] = in.room / 2
+			}
+		}
 	}
-	return counts, cut
+	if fitting >= 0 && sum(counts) == 0 {
+		counts[fitting] = 1
+	}
+	return counts, cut, nil
 }
 
 // typicalRounds is how many copies of itself the median pod has room for, of those that have any to share.

@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -14,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -26,6 +29,8 @@ import (
 	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
+
+const probesFile = "testdata/probes.yaml"
 
 const allKinds = "nodes,pods,ns,svc,rc,rs,sts,pc,pdb,pv,pvc,sc,csinodes,csidrivers,csistoragecapacities,volumeattachments,secrets"
 
@@ -58,17 +63,28 @@ func TestARealClusterKeepsItsVerdicts(t *testing.T) {
 		t.Errorf("the profile has a secret:\n%s", text)
 	}
 
-	objects, probes := fetch(t, stack.REST), only[*corev1.Pod](objectsIn(t, "testdata/probes.yaml"))
+	objects, probes := fetch(t, stack.REST), only[*corev1.Pod](objectsIn(t, probesFile))
 	for _, probe := range probes {
 		must(t, apidefaults.Priority(probe, slices.Values(only[*schedulingv1.PriorityClass](objects))))
 	}
-	same := func(node string) string { return node }
 	want := outcomes(t, objects, probes, same)
 	if diff := cmp.Diff(want, outcomes(t, created(t, live), probes, same)); diff != "" {
 		t.Errorf("the import changed verdicts:\n%s", diff)
 	}
-	if distinct := slices.CompactFunc(slices.Clone(want), func(a, b outcome) bool { return cmp.Equal(a, b) }); len(distinct) < len(probes)-1 {
-		t.Errorf("%d probes have only %d verdicts among them", len(probes), len(distinct))
+	// The probes are worth something only if they would miss each kind. Budgets have no status without
+	// their controller, and the probes have their priorities already.
+	for _, kind := range apikinds.Supporting {
+		without := slices.DeleteFunc(slices.Clone(objects), func(object apikinds.Object) bool { return kind.Holds(object) })
+		if !slices.Contains([]string{"PodDisruptionBudget", "PriorityClass"}, kind.Kind) && cmp.Equal(want, outcomes(t, without, probes, same)) {
+			t.Errorf("no probe needs a %s", kind.Kind)
+		}
+	}
+	original, err := explain.Fetch(t.Context(), stack.REST)
+	must(t, err)
+	described, err := explain.FromProfile(loaded(t, live))
+	must(t, err)
+	if diff := cmp.Diff(answers(t, original), answers(t, described)); diff != "" {
+		t.Errorf("explain reads the profile as another cluster:\n%s", diff)
 	}
 
 	in, err := readFiles(t.Context(), []string{filepath.Join(dir, "json")}, nil)
@@ -87,6 +103,35 @@ func TestARealClusterKeepsItsVerdicts(t *testing.T) {
 	}
 }
 
+func TestPreemptionStillSparesTheOlderPod(t *testing.T) {
+	pod := func(name, node, cpu, meta string, minute int) string {
+		return strings.TrimSuffix(podText(name, node, cpu, meta, ""), "}\n") + fmt.Sprintf(", status: {startTime: '2025-01-01T00:%02d:00Z'}}\n", minute)
+	}
+	const agent = "ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: agent, uid: u, controller: true}]"
+	probe := plainPod()
+	probe.Name, probe.Spec.Priority, probe.Spec.Containers[0].Resources = "probe", new(int32(1)), requirements(corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2")})
+	apidefaults.Pod(probe)
+	// A node gives up its younger pods, and the scheduler takes the node whose victims are the youngest.
+	for _, c := range []struct {
+		minutes [6]int
+		want    map[string]int
+	}{
+		{[6]int{1, 2, 9, 3, 4, 8}, map[string]int{"a": 1}},
+		{[6]int{1, 2, 8, 3, 4, 9}, map[string]int{"b": 1}},
+		{[6]int{7, 6, 1, 8, 9, 2}, map[string]int{"b": 2}},
+		{[6]int{9, 8, 1, 6, 7, 2}, map[string]int{"a": 2}},
+	} {
+		text := ""
+		for i, node := range []string{"a", "b"} {
+			m := c.minutes[3*i:]
+			text += nodeText(node, "x", 4) + pod("small-"+node, node, "1", "", m[0]) + pod("agent-"+node, node, "1", agent, m[1]) + pod("big-"+node, node, "2", "", m[2])
+		}
+		if got := outcomes(t, created(t, imported(t, text)), []*corev1.Pod{probe}, same)[0].Victims; !maps.Equal(got, c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 // outcome is a verdict without the names of pods.
 type outcome struct {
 	Feasible []string
@@ -95,9 +140,26 @@ type outcome struct {
 	Victims  map[string]int
 }
 
-func outcomes(t *testing.T, objects []apikinds.Object, probes []*corev1.Pod, rename func(node string) string) (all []outcome) {
+func outcomes(t *testing.T, objects []apikinds.Object, probes []*corev1.Pod, rename func(node string) string) []outcome {
 	verdicts, err := explain.Judge(nil, objects, probes)
 	must(t, err)
+	return outcomesOf(verdicts, rename)
+}
+
+// answers asks about the probes as schedworker explain does.
+func answers(t *testing.T, cluster *explain.Snapshot) []outcome {
+	text, err := os.ReadFile(probesFile)
+	must(t, err)
+	manifests := &explain.Manifests{Namespace: "default"}
+	manifests.Add(probesFile, text)
+	answer, err := explain.Question{Cluster: cluster, Manifests: manifests}.Answer(t.Context())
+	must(t, err)
+	return outcomesOf(answer.Verdicts, same)
+}
+
+func same(node string) string { return node }
+
+func outcomesOf(verdicts []explain.Verdict, rename func(node string) string) (all []outcome) {
 	for _, v := range verdicts {
 		o := outcome{Message: v.Message, Scores: map[string]map[string]int64{}, Victims: map[string]int{}}
 		for _, node := range v.Feasible {

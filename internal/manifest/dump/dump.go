@@ -33,6 +33,9 @@ const (
 	batchBytes     = 1 << 20
 )
 
+// ErrProfile says that a text is a Podstorm profile.
+var ErrProfile = errors.New("this is a profile, not the output of kubectl get")
+
 var errObjectTooLarge = fmt.Errorf("one object is larger than the limit of %d MiB", maxObjectBytes>>20)
 
 // kindSpelling tells a slip, which must not drop an object unnoticed, from a kind that is merely unknown.

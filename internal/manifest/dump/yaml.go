@@ -48,7 +48,11 @@ func (r *reader) readYAML(in *bufio.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxObjectBytes)
 	for number := 1; lines.Scan(); number++ {
-		c.take(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), number)
+		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))
+		if !c.opened && !r.found && bytes.HasPrefix(line, []byte("cluster:")) {
+			return ErrProfile
+		}
+		c.take(line, number)
 		if len(c.current.text) > maxObjectBytes {
 			return fmt.Errorf("line %d: %w", number, errObjectTooLarge)
 		}

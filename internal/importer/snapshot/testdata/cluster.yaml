@@ -94,7 +94,7 @@ items:
 - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: acme-new, namespace: acme-data}, spec: {<<: *claim, volumeName: ""}}
 - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: acme-near, namespace: acme-data}, spec: {<<: *claim, volumeName: "", storageClassName: acme-local, selector: {matchLabels: {acme-media: acme-nvme}}}}
 - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: acme-files, namespace: acme-shop, annotations: *bound}, spec: {<<: *claim, accessModes: [ReadWriteMany], storageClassName: "", volumeName: acme-files}}
-- {apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: acme-attached}, spec: {attacher: disk.acme.example, nodeName: acme-a1, source: {persistentVolumeName: acme-pv0}}}
+- {apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: acme-attached}, spec: {attacher: disk.acme.example, nodeName: acme-a2, source: {persistentVolumeName: acme-pv0}}}
 
 - {apiVersion: v1, kind: Service, metadata: {name: acme-cache, namespace: acme-shop}, spec: {selector: {app: acme-cache}, ports: [{name: hunter2, port: 80}]}}
 - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: acme-db, namespace: acme-data}, spec: {minAvailable: 2, selector: {matchLabels: {app: acme-db}}}}
@@ -169,7 +169,7 @@ items:
 - {apiVersion: v1, kind: Pod, metadata: {<<: *db, name: acme-db-1, labels: {app: acme-db}}, spec: {<<: *dbSpec, nodeName: acme-a2, volumes: [{name: data, persistentVolumeClaim: {claimName: acme-db-1}}]}}
 - apiVersion: v1
   kind: Pod
-  metadata: {name: acme-etl, namespace: acme-data, ownerReferences: [{apiVersion: acme.example/v1, kind: AcmeFlow, name: hunter2, uid: hunter2, controller: true}]}
+  metadata: {name: acme-etl, namespace: acme-data, ownerReferences: [{apiVersion: acme.example/v1, kind: AcmeFlow, name: acme-etl, uid: hunter2, controller: true}]}
   spec:
     nodeName: acme-a1
     containers: [{name: etl, image: acme/etl}]

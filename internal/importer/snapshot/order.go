@@ -10,7 +10,8 @@ import (
 )
 
 // interleave returns n indexes of weights, such that every prefix has each about in proportion.
-func interleave(weights []int, n int) []int {
+// The phase of an index, from 0 to 1, is how far into its first interval it comes.
+func interleave(weights []int, n int, phase func(index int) float64) []int {
 	type turn struct {
 		index int
 		at    float64
@@ -19,7 +20,7 @@ func interleave(weights []int, n int) []int {
 	total := sum(weights)
 	for i, weight := range weights {
 		for j := 0; j*total < n*weight; j++ {
-			turns = append(turns, turn{i, (float64(j) + 0.5) / float64(weight)})
+			turns = append(turns, turn{i, (float64(j) + phase(i)) / float64(weight)})
 		}
 	}
 	slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Compare(a.at, b.at) })
@@ -30,14 +31,16 @@ func interleave(weights []int, n int) []int {
 	return indexes
 }
 
+// golden is a sequence from 0 to 1 that starts in the middle, and of which every prefix is evenly spread.
+func golden(i int) float64 { return math.Mod(0.5+float64(i)*math.Phi, 1) }
+
 // scatter reorders sorted items, such that every prefix starts in their middle and spans them evenly.
 func scatter[T any](sorted []T) []T {
-	position := func(turn int) float64 { return math.Mod(0.5+float64(turn)*math.Phi, 1) }
 	turns := make([]int, len(sorted))
 	for i := range turns {
 		turns[i] = i
 	}
-	slices.SortFunc(turns, func(a, b int) int { return cmp.Compare(position(a), position(b)) })
+	slices.SortFunc(turns, func(a, b int) int { return cmp.Compare(golden(a), golden(b)) })
 	scattered := make([]T, len(sorted))
 	for rank, turn := range turns {
 		scattered[turn] = sorted[rank]

@@ -136,7 +136,7 @@ func sample(nodes []*node) []*node {
 		zones[i], sizes[i] = scatter(zone), len(zone)
 	}
 	ordered := make([]*node, len(nodes))
-	for i, zone := range interleave(sizes, len(nodes)) {
+	for i, zone := range interleave(sizes, len(nodes), func(int) float64 { return 0.5 }) {
 		ordered[i], zones[zone] = zones[zone][0], zones[zone][1:]
 	}
 	return ordered

@@ -15,8 +15,8 @@ import (
 )
 
 // rehearse finds each ingredient's room by scheduling a pod for each of turns, which indexes mix.
-// Adding up resources would miss anti-affinity, spread, ports and pools.
-func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredient, turns []int) error {
+// It returns the turns that fitted. Adding up resources would miss anti-affinity, spread, ports and pools.
+func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredient, turns []int) (fitted []int, err error) {
 	classes, serial := only[*schedulingv1.PriorityClass](c.objects), 0
 	stored := func(s *shape) *corev1.Pod {
 		pod := s.template.DeepCopy()
@@ -45,20 +45,21 @@ func (c *cluster) rehearse(ctx context.Context, shapes []*shape, mix []*ingredie
 	}
 	rehearsal, err := snapshot.Rehearse()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	templates := make([]*corev1.Pod, len(mix))
 	for i, in := range mix {
 		templates[i], in.room, in.full = stored(in.shape), 0, false
 	}
-	for _, i := range turns {
+	for turn, i := range turns {
 		switch in := mix[i]; {
 		case in.full || ctx.Err() != nil:
 		case rehearsal.Place(ctx, copyOf(*templates[i], "")):
 			in.room++
+			fitted = append(fitted, turn)
 		default:
 			in.full = true
 		}
 	}
-	return ctx.Err()
+	return fitted, ctx.Err()
 }

@@ -51,7 +51,7 @@ func TestTheVariedClusterIsDescribedAndItsGapsAreNamed(t *testing.T) {
 		t.Errorf("the storm has %q, want %q", got, want)
 	}
 	wantNotes(t, draft, "1 pod with no node yet", "1 pod on nodes that were not read", "2 pods of DaemonSets", "1 pod that a kubelet runs",
-		"3 pods with a claim or a disk", "1 pod that named another", "for want of room: acme-cache, acme-train, acme-old", "the labels job-name, statefulset")
+		"3 pods with a claim or a disk", "1 pod that named another", "for want of room: acme-train, acme-old", "the labels job-name, statefulset")
 	everywhere := func(p profile.Placement) bool {
 		return p.Template == "acme-agent" && p.PerNode == 1 && len(p.Pools) == 1
 	}
@@ -131,7 +131,7 @@ func TestTheStormTakesHalfTheRoom(t *testing.T) {
 		note string
 	}{
 		"by frequency":  {nodeText("a", "x", 30) + nodeText("b", "x", 1) + nodeText("c", "x", 1) + mixed, map[string]int{"big": 2, "small": 6}, "The storm is 8 pods"},
-		"anti-affinity": {nodes + podText("web-1", "a", "1", "", "") + podText("web-2", "b", "1", "", "") + podText("lone", "c", "0", "labels: {app: lone}", apart), map[string]int{"web": 14, "lone": 1}, "want of room: lone"},
+		"anti-affinity": {nodes + podText("web-1", "a", "1", "", "") + podText("web-2", "b", "1", "", "") + podText("lone", "c", "0", "labels: {app: lone}", apart), map[string]int{"web": 12, "lone": 1}, "want of room: lone"},
 		"only nodes":    {nodes, map[string]int{fallbackName: 150}, "every node is empty"},
 		"only tied":     {nodes + podText("p", "a", "10", "", "nodeSelector: {kubernetes.io/hostname: a}"), map[string]int{fallbackName: 100}, "1 pod that must be on named nodes"},
 		"full":          {nodeText("a", "x", 1) + podText("p", "a", "2", "", ""), map[string]int{"p": 1}, "expected to wait"},
@@ -157,6 +157,22 @@ func TestALargePodMustFitAtTheEndOfTheStorm(t *testing.T) {
 		t.Errorf("the storm is %v", got)
 	}
 	wantNotes(t, draft, "want of room: big", "No node lists its images")
+}
+
+func TestAFullishClusterOfUnlikePodsStillHasAStorm(t *testing.T) {
+	// There is room for 60 more of these 140, of which 40 are alike.
+	text := ""
+	for i := range 20 {
+		node := fmt.Sprint("n", i)
+		text += nodeText(node, "x", 10) + podText("alike-"+node, node, "1", "generateName: alike", "") + podText("alike2-"+node, node, "1", "generateName: alike", "")
+		for j := range 5 {
+			text += podText(fmt.Sprint("own-", i, "-", j), node, "1", fmt.Sprintf("namespace: ns%d-%d", i, j), "")
+		}
+	}
+	draft := imported(t, text)
+	if pods, alike := draft.Profile.Load.Pods, stormOf(draft)["alike"]; pods < 27 || pods > 30 || alike < 7 || alike > 10 {
+		t.Errorf("the storm has %d pods, and %d are of the common shape", pods, alike)
+	}
 }
 
 func TestATerminatingPodCountsForAffinityButNotForSpread(t *testing.T) {

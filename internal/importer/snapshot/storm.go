@@ -45,12 +45,12 @@ func (c *cluster) addStorm(ctx context.Context, p *profile.Profile, shapes []*sh
 	expect := profile.Expectation("")
 	if sum(counts) == 0 {
 		c.say("The cluster has no room for the storm, so its pods are expected to wait, unless they preempt others. Give a pool more room, or place fewer pods.")
-		counts, expect = tally(interleave(frequencies(mix), min(sum(frequencies(mix)), mostStormPods)), len(mix)), profile.Wait
+		counts, expect = tally(turnsOf(frequencies(mix), min(sum(frequencies(mix)), mostStormPods)), len(mix)), profile.Wait
 	} else {
 		if len(cut) > 0 {
 			c.say("Rarer in the storm than in the cluster, or missing from it, for want of room: %s.", some(cut))
 		}
-		c.say("The storm is %s, which fit the free room at this size. --nodes keeps the cluster's shape and fullness, but not the storm's share: scale --pods with it.",
+		c.say("The storm is %s, and fits the free room at this size. --nodes keeps the cluster's shape and fullness, but not the storm's share: scale --pods with it.",
 			human.Plural(sum(counts), "pod"))
 	}
 	unit := 0
@@ -92,33 +92,39 @@ func (c *cluster) mix(shapes []*shape) (mix []*ingredient) {
 // portions counts the storm's pods of each ingredient, and names those that get less than their share.
 func (c *cluster) portions(ctx context.Context, shapes []*shape, mix []*ingredient) (counts []int, cut []string, err error) {
 	weights := frequencies(mix)
-	if err := c.rehearse(ctx, shapes, mix, interleave(weights, 2*mostStormPods)); err != nil {
+	fitted, err := c.rehearse(ctx, shapes, mix, turnsOf(weights, 2*mostStormPods))
+	if err != nil || len(fitted) == 0 {
 		return nil, nil, err
 	}
-	pods := min(int(typicalRounds(mix)/2*float64(sum(weights))), mostStormPods)
+	// The first is too high if there is room for less than a round, and the second if small pods go on filling the gaps.
+	pods := min(int(typicalRounds(mix)/2*float64(sum(weights))), fitted[len(fitted)/2], mostStormPods)
 	if pods > sum(weights) {
 		pods -= pods % sum(weights) // Whole rounds keep the proportions exact.
 	}
-	counts = tally(interleave(weights, pods), len(mix))
-	fitting := slices.IndexFunc(mix, func(in *ingredient) bool { return in.room > 0 })
-	scarce := make([]int, len(mix))
+	shares, scarce := tally(turnsOf(weights, pods), len(mix)), make([]int, len(mix))
+	counts, fitting := slices.Clone(shares), slices.IndexFunc(mix, func(in *ingredient) bool { return in.room > 0 })
 	for i, in := range mix {
-		if in.full && (counts[i] > in.room/2 || in.room < 2) {
-			counts[i], scarce[i], cut = 0, in.room, append(cut, in.name)
+		if in.full && shares[i] > in.room/2 {
+			counts[i] = min(shares[i], (in.room+1)/2)
+			scarce[i] = counts[i]
 		}
 	}
 	// The storm is shuffled, so a scarce pod may come last, when the others have taken the gaps that it needs.
+	// As many stay as fit once more after the whole storm.
 	if sum(scarce) > 0 {
-		if err := c.rehearse(ctx, shapes, mix, slices.Concat(interleave(counts, sum(counts)), interleave(scarce, sum(scarce)))); err != nil {
+		if _, err := c.rehearse(ctx, shapes, mix, slices.Concat(turnsOf(counts, sum(counts)), turnsOf(scarce, sum(scarce)))); err != nil {
 			return nil, nil, err
 		}
-		for i, in := range mix {
-			if scarce[i] > 0 {
-				counts[i] = in.room / 2
-			}
+	}
+	for i, in := range mix {
+		if scarce[i] > 0 {
+			counts[i] = max(in.room-scarce[i], 0)
+		}
+		if counts[i] < shares[i] {
+			cut = append(cut, in.name)
 		}
 	}
-	if fitting >= 0 && sum(counts) == 0 {
+	if sum(counts) == 0 {
 		counts[fitting] = 1
 	}
 	return counts, cut, nil
@@ -132,7 +138,7 @@ func typicalRounds(mix []*ingredient) float64 {
 		}
 		return float64(in.room) / float64(in.frequency)
 	}
-	roomy := slices.DeleteFunc(slices.Clone(mix), func(in *ingredient) bool { return in.full && in.room < 2 })
+	roomy := slices.DeleteFunc(slices.Clone(mix), func(in *ingredient) bool { return in.full && in.room == 0 })
 	slices.SortFunc(roomy, func(a, b *ingredient) int { return cmp.Compare(rounds(b), rounds(a)) })
 	left := sum(frequencies(roomy))
 	for _, in := range roomy {
@@ -142,6 +148,9 @@ func typicalRounds(mix []*ingredient) float64 {
 	}
 	return 0
 }
+
+// turnsOf staggers the ingredients, or a short storm would have none of the many that occur once.
+func turnsOf(weights []int, n int) []int { return interleave(weights, n, golden) }
 
 func frequencies(mix []*ingredient) []int {
 	weights := make([]int, len(mix))

@@ -42,7 +42,11 @@ func (c *converter) churn(at yamldoc.Value, op churnOp) error {
 		}
 		c.origins.manifest(s.manifest(0), "prepare[%d].objects[%d]", len(c.profile.Prepare), i)
 		step.Objects = append(step.Objects, made)
+		if pod, is := made.(*corev1.Pod); is {
+			c.churnedPods = append(c.churnedPods, pod)
+		}
 	}
+	c.note("Churn first acts after %v, as upstream's does, so a storm that ends sooner sees none. --pods makes it longer.", step.Every.Duration)
 	c.addStep(at, step)
 	return nil
 }

@@ -32,6 +32,8 @@ type converter struct {
 	templates map[string]string
 	poolNames map[string]bool
 	batches   []*batch
+	// churnedPods are those that churn makes copies of.
+	churnedPods []*corev1.Pod
 	// runs counts those of all batches.
 	runs int
 	measurement
@@ -96,7 +98,7 @@ func (c *converter) play() error {
 	// An opcode that is not supported explains more than whatever an earlier op would trip over.
 	for _, at := range ops {
 		if code := field(at, "opcode"); opcodes[code.Text()] == nil {
-			return refuse(code, "the opcode %q is not supported: %s", code.Text(), yamldoc.Suggest(code.Text(), slices.Sorted(maps.Keys(opcodes))))
+			return refuse(code, "the opcode %q is not supported: an import takes %s", code.Text(), strings.Join(slices.Sorted(maps.Keys(opcodes)), ", "))
 		}
 	}
 	for _, at := range ops {
@@ -109,6 +111,9 @@ func (c *converter) play() error {
 		return refuse(ops[0], "no nodes are created before the first pods, and a cell starts with its cluster: put a createNodes first")
 	}
 	if err := c.finishStorm(); err != nil {
+		return err
+	}
+	if err := c.noteUnusedParams(); err != nil {
 		return err
 	}
 	return c.settings(written)

@@ -89,8 +89,12 @@ type createPodsOp struct {
 	CollectMetrics       bool           `json:"collectMetrics"`
 	SkipWaitToCompletion bool           `json:"skipWaitToCompletion"`
 	SteadyState          bool           `json:"steadyState"`
+	SteadyStateParam     string         `json:"steadyStateParam"`
 	VolumeTemplatePath   string         `json:"persistentVolumeTemplatePath"`
 	ClaimTemplatePath    string         `json:"persistentVolumeClaimTemplatePath"`
+	// These are read to be refused with a reason.
+	SignatureBatchSize      int    `json:"signatureBatchSize"`
+	SignatureBatchSizeParam string `json:"signatureBatchSizeParam"`
 }
 
 type createPodSetsOp struct {

@@ -1,6 +1,7 @@
 package schedperf
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -17,6 +18,7 @@ var functions = template.FuncMap{
 	"MultiplyFloat": fold(multiply), "MultiplyInt": whole(fold(multiply)),
 	"DivideFloat": fold(divide), "DivideInt": whole(fold(divide)), "div": whole(fold(divide)),
 	"Mod": whole(fold(remainder)), "mod": whole(fold(remainder)),
+	"Int": whole(fold(add)), "JSON": toJSON,
 
 	"print": limited(fmt.Sprint), "println": limited(fmt.Sprintln),
 	"html": limited(template.HTMLEscaper), "js": limited(template.JSEscaper), "urlquery": limited(template.URLQueryEscaper),
@@ -87,6 +89,14 @@ func printf(format string, operands ...any) (string, error) {
 		return "", errTooLong
 	}
 	return limited(func(operands ...any) string { return fmt.Sprintf(format, operands...) })(operands...)
+}
+
+func toJSON(value any) (string, error) {
+	var out bounded
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSpace(string(out.text)), err
 }
 
 // bounded collects a template's output.

@@ -173,6 +173,19 @@ func TestOpsBecomeSteps(t *testing.T) {
 		t.Errorf("each set counts as an op, and late nodes join: got %s and %d nodes", got, len(im.cell.Nodes))
 	}
 	im.notes(t, "left out, as they change no figure: deletePods")
+	im.notes(t, "a bound pod with a grace period stays")
+	im.notes(t, "have no effect here: word.")
+}
+
+func TestASelectorSparesThePodsOfChurn(t *testing.T) {
+	im := mustImport(t, someNodes+`- {opcode: churn, namespace: a, templatePaths: [pod.yaml]}
+- {opcode: createPods, count: 1, namespace: a, podTemplatePath: red.yaml}
+- {opcode: deletePods, namespace: a, labelSelector: {color: red}}
+`+measured, files{"pod.yaml": "kind: Pod\nspec: {" + containers + "}"})
+	if step := im.loaded.Prepare[2]; step.Do != profile.DeletePods || step.Template != "red" {
+		t.Errorf("got %+v", step)
+	}
+	im.notes(t, "Churn first acts after 500ms")
 }
 
 func TestAnObjectCreatedAfterPodsIsAStep(t *testing.T) {
@@ -230,6 +243,14 @@ func TestWhatIsMeasured(t *testing.T) {
 	im = mustImport(t, someNodes+"- {opcode: createPods, count: 10, steadyState: true, durationParam: $pause, collectMetrics: true}", nil)
 	im.has(t, "load", "{pods: 3000, backlog: 10, churn: true}")
 	im.notes(t, "3000 pods instead of 3s")
+
+	text := config(someNodes + "- {opcode: createPods, count: 10, steadyStateParam: $word, duration: 1s, collectMetrics: true}")
+	im = mustImport(t, "", files{"perf.yaml": strings.Replace(text, "word: x", "word: true", 1)})
+	im.has(t, "load", "{pods: 1000, backlog: 10, churn: true}")
+
+	// The nodes that would let them bind come too late.
+	im = mustImport(t, window+unseen+"- {opcode: stopCollectingMetrics}\n"+someNodes+"- {opcode: barrier}", nil)
+	im.has(t, "workloads", "[{template: default, expect: wait}]")
 }
 
 func TestNodeStrategies(t *testing.T) {
@@ -248,14 +269,17 @@ func TestNodeStrategies(t *testing.T) {
 	im.labels(t, corev1.LabelTopologyZone, "z0", "z1", "z2", "z3")
 	im.labels(t, corev1.LabelHostname, "n0", "n1", "n2", "n3")
 
+	im = mustImport(t, nodes("nodeTemplatePath: node-a.yaml")+measured, files{"node-a.yaml": "metadata: {labels: {kubernetes.io/hostname: same}}\n" + capacity})
+	im.labels(t, corev1.LabelHostname, "a-00000", "a-00001", "a-00002", "a-00003")
+
 	unique := "- {opcode: createNodes, count: 1, uniqueNodeLabelStrategy: {labelKey: id}}\n"
 	im = mustImport(t, unique+unique+"- {opcode: createNodes, count: 1, uniqueNodeLabelStrategy: {labelKey: kubernetes.io/hostname}}\n"+measured, nil)
 	im.labels(t, "id", "default-0", "default-2-0", "")
 
-	im = mustImport(t, nodes(`nodeTemplatePath: n.yaml, nodeAllocatableStrategy: {
+	im = mustImport(t, nodes(`nodeTemplatePath: big.yaml, nodeAllocatableStrategy: {
     nodeAllocatable: {pods: "0", attachable-volumes-csi-disk: "9"}, csiNodeAllocatable: {disk.example.com: {count: 9}}}`)+measured,
-		files{"n.yaml": "spec: {unschedulable: true}\nstatus: {capacity: {cpu: 8, memory: 1Gi}, allocatable: {cpu: 7, pods: 5}}"})
-	im.has(t, "cluster", `{pools: [{name: "n", nodes: 4, resources: {cpu: "7", memory: "0"}, maxPods: 0, zones: [], cordoned: true, volumeLimits: {disk.example.com: 9}}]}`)
+		files{"big.yaml": "spec: {unschedulable: true}\nstatus: {capacity: {cpu: 8, memory: 1Gi}, allocatable: {cpu: 7, pods: 5}}"})
+	im.has(t, "cluster", `{pools: [{name: big, nodes: 4, resources: {cpu: "7", memory: "0"}, maxPods: 0, zones: [], cordoned: true, volumeLimits: {disk.example.com: 9}}]}`)
 }
 
 // Whichever form the profile takes, its pods must be those that the template gives.
@@ -267,13 +291,14 @@ func TestTemplatesKeepEveryRendering(t *testing.T) {
 	}{
 		{"{{.Index}}", 300, 1, func(i int) string { return fmt.Sprint(i) }},
 		{"{{.word}}-{{.Count}}-{{MultiplyInt .few 2}}", 9, 1, func(int) string { return "x-9-4" }},
+		{"{{.given}}-{{Int .absent}}-{{JSON .absent | len}}", 2, 1, func(int) string { return "2-64-2" }},
 		{"{{div .Index 4}}", 10, 3, func(i int) string { return fmt.Sprint(i / 4) }},
 		{"{{Mod .Index .few}}", 6, 2, func(i int) string { return fmt.Sprint(i % 2) }},
 		{"{{AddInt .Index 1}}", 3, 3, func(i int) string { return fmt.Sprint(i + 1) }},
 		{`{{printf "%02d" .Index}}`, 12, 12, func(i int) string { return fmt.Sprintf("%02d", i) }},
 		{"{{if eq .Index 5}}0{{else}}{{.Index}}{{end}}", 8, 7, func(i int) string { return strings.Replace(fmt.Sprint(i), "5", "0", 1) }},
 	} {
-		im := mustImport(t, someNodes+fmt.Sprintf("- {opcode: createPods, count: %d, podTemplatePath: p.yaml, templateParams: {word: $word, few: 2}}\n", tc.count)+measured,
+		im := mustImport(t, someNodes+fmt.Sprintf("- {opcode: createPods, count: %d, podTemplatePath: p.yaml, templateParams: {word: $word, few: 2, given: $few|9, absent: $none|64}}\n", tc.count)+measured,
 			files{"p.yaml": "metadata:\n  name: p{{.Index}}\n  labels:\n    k: v" + tc.value + "\nspec: {" + containers + "}"})
 		var got, want []string
 		for _, step := range im.loaded.Prepare {

@@ -73,17 +73,21 @@ func (c *converter) createNodes(at yamldoc.Value, op createNodesOp) error {
 	if err != nil {
 		return err
 	}
-	return c.addNodes(at, s, op)
+	return c.addNodes(at, s, op, func(manifest yamldoc.Value) node {
+		n := readNode(manifest)
+		n.hostname = "" // Upstream overwrites it with the node's name.
+		return n
+	})
 }
 
-func (c *converter) addNodes(at yamldoc.Value, s *source, op createNodesOp) error {
+func (c *converter) addNodes(at yamldoc.Value, s *source, op createNodesOp, read reader[node]) error {
 	if skip, err := c.afterStorm(at); skip {
 		return err
 	}
 	if s.count > maxNodes {
 		return refuse(at, "%d nodes are too many: give up to %d", s.count, maxNodes)
 	}
-	nodes, err := objects(s, readNode)
+	nodes, err := objects(s, read)
 	if err != nil {
 		return err
 	}

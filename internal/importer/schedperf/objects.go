@@ -111,7 +111,7 @@ func (c *converter) createAny(at yamldoc.Value, op createAnyOp) error {
 	case err != nil:
 		return err
 	case kind == "Node":
-		return c.addNodes(at, s, createNodesOp{})
+		return c.addNodes(at, s, createNodesOp{}, readNode)
 	case kind == "Pod":
 		return c.addPods([]string{cmp.Or(op.Namespace, metav1.NamespaceDefault)}, at, s, createPodsOp{SkipWaitToCompletion: true})
 	case kind == "PriorityClass":

@@ -1,11 +1,14 @@
 package schedperf
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/podstorm/podstorm/internal/yamldoc"
 )
@@ -45,12 +48,11 @@ func (c *converter) checkLists(at yamldoc.Value) error {
 	return nil
 }
 
-// param returns the workload's value for a reference such as $initNodes.
-func (c *converter) param(reference yamldoc.Value) (yamldoc.Value, error) {
-	name, marked := strings.CutPrefix(reference.Text(), "$")
+// param returns the workload's value for the name in a reference such as $initNodes.
+func (c *converter) param(reference yamldoc.Value, name string) (yamldoc.Value, error) {
 	value, found := c.workload.Params[name]
 	switch {
-	case !marked:
+	case !strings.HasPrefix(reference.Text(), "$"):
 		return value, refuse(reference, "%q does not name a parameter: start it with $", name)
 	case len(c.workload.Params) == 0:
 		return value, refuse(reference, "the workload %s has no params: give it %s", c.workload.Name, name)
@@ -65,7 +67,7 @@ func (c *converter) param(reference yamldoc.Value) (yamldoc.Value, error) {
 func (c *converter) setting(op yamldoc.Value, key string, into any) (at yamldoc.Value, err error) {
 	at = op.Key(key)
 	if reference := op.Key(key + "Param"); reference.Text() != "" {
-		if at, err = c.param(reference); err != nil {
+		if at, err = c.param(reference, strings.TrimPrefix(reference.Text(), "$")); err != nil {
 			return at, err
 		}
 	}
@@ -105,22 +107,48 @@ func (c *converter) duration(op yamldoc.Value, written timed) (time.Duration, er
 func (c *converter) variables(params templateParams) (variables, error) {
 	vars := variables{}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		at := params[name]
-		if strings.HasPrefix(at.Text(), "$") {
-			var err error
-			if at, err = c.param(at); err != nil {
-				return nil, err
-			}
-		}
-		var raw json.RawMessage
-		if err := c.decode(at, &raw); err != nil {
+		raw, err := c.variable(params[name])
+		if err != nil {
 			return nil, err
 		}
 		var value any
 		if err := json.Unmarshal(raw, &value); err != nil {
-			return nil, refuse(at, "%v", err)
+			return nil, refuse(params[name], "%v", err)
 		}
 		vars[name] = value
 	}
 	return vars, nil
+}
+
+// variable resolves a value, a $name or a $name|default.
+func (c *converter) variable(at yamldoc.Value) (raw json.RawMessage, err error) {
+	if reference, marked := strings.CutPrefix(at.Text(), "$"); marked {
+		name, fallback, hasDefault := strings.Cut(reference, "|")
+		if _, given := c.workload.Params[name]; hasDefault && !given {
+			if raw, err = yaml.YAMLToJSON([]byte(fallback)); err != nil {
+				return nil, refuse(at, "the default after | is not YAML: %v", err)
+			}
+			return raw, nil
+		}
+		if at, err = c.param(at, name); err != nil {
+			return nil, err
+		}
+	}
+	err = c.decode(at, &raw)
+	return raw, err
+}
+
+// noteUnusedParams tells of a slip, or of a parameter that only Go code beside the configuration reads.
+func (c *converter) noteUnusedParams() error {
+	var ops json.RawMessage
+	if err := c.decode(c.entry.testCase.Key("workloadTemplate"), &ops); err != nil {
+		return err
+	}
+	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(c.workload.Params)), func(name string) bool {
+		return bytes.Contains(ops, []byte(`"$`+name+`"`)) || bytes.Contains(ops, []byte(`"$`+name+`|`))
+	})
+	if len(unused) > 0 {
+		c.note("No op uses these parameters, so they have no effect here: %s.", strings.Join(unused, ", "))
+	}
+	return nil
 }

@@ -110,6 +110,12 @@ func numberedNames(prefix string, count int) []string {
 }
 
 func (c *converter) createPodsIn(namespaces []string, at yamldoc.Value, op createPodsOp) error {
+	if op.SignatureBatchSize != 0 || op.SignatureBatchSizeParam != "" {
+		return refuse(at, "signatureBatchSize is not supported, as it steers the batching of schedulers after Kubernetes 1.34: remove it, or its Param")
+	}
+	if _, err := c.setting(at, "steadyState", &op.SteadyState); err != nil {
+		return err
+	}
 	count, err := c.count(at, nil)
 	if err != nil || count == 0 {
 		return err

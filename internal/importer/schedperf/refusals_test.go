@@ -15,7 +15,12 @@ const (
 )
 
 var refusals = []struct{ ops, template, place, text string }{
-	{someNodes + measured + "- {opcode: updateAny}", "", "perf.yaml:6:", `"updateAny" is not supported`},
+	{someNodes + measured + "- {opcode: updateAny}", "", "perf.yaml:6:", `"updateAny" is not supported: an import takes barrier,`},
+	{someNodes + "- {opcode: createPods, count: 1, signatureBatchSizeParam: $few}", "", "perf.yaml:5:", "signatureBatchSize is not supported"},
+	{someNodes + measured + "featureGates: {NodeDeclaredFeatures: true}", "", "perf.yaml:6:", "NodeDeclaredFeatures=true changes"},
+	{window + unseen + "- {opcode: churn, namespace: a, templatePaths: [t.yaml]}", "", "perf.yaml:7:", "churn while measured pods wait"},
+	{someNodes + unseen + "- {opcode: churn, namespace: a, templatePaths: [t.yaml]}\n- {opcode: deletePods, namespace: a, labelSelector: {k: v}}",
+		"kind: Pod\nmetadata: {labels: {k: v}}", "perf.yaml:7:", "picks the pods of churn"},
 	{someNodes + "- {opcode: createPods, count: 1, colour: red}", "", "perf.yaml:5:", `unknown key "colour"`},
 	{someNodes + "- {opcode: createPods, countParam: $fwe}", "", "perf.yaml:5:", `no parameter "fwe"`},
 	{someNodes + "- {opcode: createPods, countParam: few}", "", "perf.yaml:5:", "start it with $"},

@@ -19,13 +19,13 @@ var (
 		"MatchLabelKeysInPodAffinity": true, "MatchLabelKeysInPodTopologySpread": true, "MinDomainsInPodTopologySpread": true,
 		"NodeInclusionPolicyInPodTopologySpread": true, "PodLevelResources": true, "PodSchedulingReadiness": true,
 		"ReadWriteOncePod": true, "SidecarContainers": true,
-		"StorageCapacityScoring": false, "TaintTolerationComparisonOperators": false, "VolumeCapacityPriority": false,
+		"NodeDeclaredFeatures": false, "StorageCapacityScoring": false, "TaintTolerationComparisonOperators": false, "VolumeCapacityPriority": false,
 	}
 	// idleGates start the names of those that change only how the scheduler goes about the same work,
 	// or that act only on kinds and fields which an import refuses.
 	idleGates = []string{
 		"Scheduler", "OpportunisticBatching", "NominatedNodeNameForExpectation", "ClearingNominatedNodeNameAfterBinding",
-		"DRA", "DynamicResourceAllocation", "GenericWorkload", "GangScheduling", "NodeDeclaredFeatures",
+		"DRA", "DynamicResourceAllocation", "GenericWorkload", "GangScheduling",
 		"InPlacePod", "MutableCSINodeAllocatableCount", "PodDisruptionConditions",
 	}
 )

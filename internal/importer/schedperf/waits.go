@@ -18,6 +18,9 @@ func (c *converter) barrier(at yamldoc.Value, op barrierOp) error {
 	default:
 		return refuse(at.Key("stageRequirement"), "there is no stage %q: use Scheduled or Attempted", op.StageRequirement)
 	}
+	if c.stormBegun() && c.window == nil {
+		return nil // What binds after the measurement need not bind in it.
+	}
 	// A step chooses by namespace alone, so the selector must come to the same.
 	var awaited, passed []string
 	for _, b := range c.batches {
@@ -56,48 +59,4 @@ func (c *converter) sleep(at yamldoc.Value, op sleepOp) error {
 		c.addStep(at, profile.Step{Do: profile.Sleep, For: metav1.Duration{Duration: pause}})
 	}
 	return err
-}
-
-func (c *converter) deletePods(at yamldoc.Value, op deletePodsOp) error {
-	if skip, err := c.afterStorm(at); skip {
-		return err
-	}
-	if op.Namespace == "" {
-		return refuse(at, "deletePods needs a namespace")
-	}
-	// A step chooses by template, so the selector must come to the same.
-	var picked, spared []string
-	for _, b := range c.batches {
-		if b.namespace != op.Namespace {
-			continue
-		}
-		for _, r := range b.runs {
-			some, all := matches(op.LabelSelector, r.pods)
-			if some && !slices.Contains(picked, r.template) {
-				picked = append(picked, r.template)
-			}
-			if !all {
-				spared = append(spared, r.template)
-			}
-		}
-		if _, all := matches(op.LabelSelector, b.pods); all {
-			b.settled = true
-		}
-	}
-	switch {
-	case len(spared) == 0:
-		picked = []string{""}
-	case slices.ContainsFunc(spared, func(template string) bool { return slices.Contains(picked, template) }):
-		return refuse(at.Key("labelSelector"), "a labelSelector that picks only some of a template's pods is not supported: give those an op of their own")
-	case len(picked) > 1 && op.SkipWaitToCompletion && op.DeletePodsPerSecond > 0:
-		c.note("The op at %s deletes the pods of %d templates side by side, each at its share of the rate.", at.Position(), len(picked))
-	}
-	rate := float64(op.DeletePodsPerSecond)
-	if op.SkipWaitToCompletion && len(picked) > 1 {
-		rate /= float64(len(picked))
-	}
-	for _, template := range picked {
-		c.addStep(at, profile.Step{Do: profile.DeletePods, Namespace: op.Namespace, Template: template, PerSecond: rate, Background: op.SkipWaitToCompletion})
-	}
-	return nil
 }

@@ -43,7 +43,7 @@ func (d *deck) addCapacity() {
 func capacitySlide(v view, a capacity.Answer, settings []capacity.Setting) (slide, bool) {
 	s := slide{
 		name: v.fileName("capacity"), title: "Capacity: latency against offered rate", subtitle: v.subtitle(), legend: legend{heading: "Nodes"},
-		notes: []string{fmt.Sprintf("Each point is one trial. A bar is the %s interval for the rate at which half of all trials hold %s; an arrow means at least.", human.Share(a.Confidence), a.Objective)},
+		notes: []string{fmt.Sprintf("Each point is one trial. One below the objective can fail too, as when its backlog grows. A bar is the %s interval for the rate at which half of all trials hold %s; an arrow means at least.", human.Share(a.Confidence), a.Objective)},
 	}
 	if a.UpperBound {
 		s.title = "Capacity on fakeapi: an upper bound for a real control plane"

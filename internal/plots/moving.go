@@ -95,7 +95,7 @@ func clusterChart(m *result.Moving) (s slide, tracks []track) {
 	s = slide{
 		name: "cluster", title: "Nodes, and pods that wait for one",
 		legend: legend{series: []entry{lineEntry("nodes", offeredLine), lineEntry("usable", boundLine), lineEntry("Pending", backlogLine)}},
-		notes:  []string{"Usable nodes are ready and not cordoned. Pending counts every pod without a node."},
+		notes:  []string{"Usable nodes are ready and not cordoned. Pending counts every pod without a node, at its peak in each 1% of the time."},
 	}
 	if len(m.Nodes) == 0 {
 		return s, nil
@@ -104,8 +104,22 @@ func clusterChart(m *result.Moving) (s slide, tracks []track) {
 		countTrack("Nodes",
 			held(offeredLine, m.Nodes, m.Seconds, func(n result.NodeCount) (float64, int) { return n.At, n.Nodes }),
 			held(boundLine, m.Nodes, m.Seconds, func(n result.NodeCount) (float64, int) { return n.At, n.Usable })),
-		countTrack("Pending", held(backlogLine, m.Pending, m.Seconds, func(p result.PendingCount) (float64, int) { return p.At, p.Pods })),
+		countTrack("Pending", held(backlogLine, peaksOf(m.Pending, m.Seconds), m.Seconds, func(p result.PendingCount) (float64, int) { return p.At, p.Pods })),
 	}
+}
+
+// peaksOf has the highest count in each hundredth of the time. Every pod is Pending for a moment, which would draw as a comb.
+func peaksOf(counts []result.PendingCount, end float64) []result.PendingCount {
+	peaks, current := make([]result.PendingCount, 100), 0
+	step := end / float64(len(peaks))
+	for i := range peaks {
+		peaks[i] = result.PendingCount{At: float64(i) * step, Pods: current}
+		for ; len(counts) > 0 && counts[0].At <= float64(i+1)*step; counts = counts[1:] {
+			current = counts[0].Pods
+			peaks[i].Pods = max(peaks[i].Pods, current)
+		}
+	}
+	return peaks
 }
 
 func skewChart(m *result.Moving) (s slide, tracks []track) {

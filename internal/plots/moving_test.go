@@ -48,3 +48,14 @@ func TestACountHoldsUntilItsNextChange(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestPendingKeepsItsPeaksAndLosesItsComb(t *testing.T) {
+	counts := []result.PendingCount{{At: 0.1, Pods: 1}, {At: 0.2}, {At: 1.1, Pods: 9}, {At: 1.2}, {At: 3.5, Pods: 4}}
+	var got []int
+	for _, peak := range peaksOf(counts, 100) {
+		got = append(got, peak.Pods)
+	}
+	if want := append([]int{1, 9, 0}, slices.Repeat([]int{4}, 97)...); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

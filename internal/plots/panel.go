@@ -10,6 +10,8 @@ import (
 // axisWidth is the room for the y axis. It is fixed so that stacked panels line up.
 const axisWidth vg.Length = 96
 
+var axisLine = draw.LineStyle{Color: rule, Width: 1.25}
+
 // panel is a pair of axes and a grid. Both axes run from 0 to 1.
 type panel struct {
 	xLabel, yLabel string
@@ -44,7 +46,7 @@ func (p panel) draw(c draw.Canvas) area {
 
 func styleAxis(axis *plot.Axis, label string, ticks []plot.Tick) {
 	axis.Min, axis.Max, axis.Padding = 0, 1, 0
-	axis.LineStyle = draw.LineStyle{Color: rule, Width: 1.25}
+	axis.LineStyle = axisLine
 	axis.Label.Text, axis.Label.Padding = label, 6
 	axis.Label.TextStyle = labelType.style(text.XCenter, text.YBottom)
 	axis.Tick.Marker = plot.ConstantTicks(ticks)
@@ -61,7 +63,7 @@ func (g grid) Plot(c draw.Canvas, _ *plot.Plot) {
 		fill(c, alarm, c.Min.X, c.Y(neverBand), c.Max.X, c.Max.Y)
 	}
 	for _, tick := range g.xTicks {
-		c.StrokeLine2(draw.LineStyle{Color: rule, Width: 1.25}, c.X(tick.Value), c.Min.Y, c.X(tick.Value), c.Min.Y-5)
+		c.StrokeLine2(axisLine, c.X(tick.Value), c.Min.Y, c.X(tick.Value), c.Min.Y-5)
 	}
 	for _, tick := range g.y.ticks {
 		if place := g.y.place(tick.Value); place > 0 {

@@ -92,7 +92,7 @@ func timelineOf(cell result.Cell) timeline {
 // one stays, since folding it would draw a dip that never happened.
 func (t timeline) forRates(count func(result.Interval) int) timeline {
 	last := len(t) - 1
-	if last == 0 || count(t[last]) == 0 || t[last].End-t[last].Start >= (t[0].End-t[0].Start)/2 {
+	if last == 0 || count(t[last]) == 0 || t[last].End-t[last].Start >= 0.9*(t[0].End-t[0].Start) {
 		return t
 	}
 	folded := slices.Clone(t[:last])

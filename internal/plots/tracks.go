@@ -55,6 +55,7 @@ func drawTracks(canvas draw.Canvas, tracks []track, done marks, end float64) {
 		if len(done.planned) > 0 {
 			done.shade(inside.Canvas, end)
 			grid(axes).Plot(inside.Canvas, nil)
+			inside.StrokeLine2(axisLine, inside.Min.X, inside.Min.Y, inside.Max.X, inside.Min.Y)
 		}
 		if i == 0 {
 			done.number(inside.Canvas, end)

@@ -110,7 +110,7 @@ func faultsTable(s result.Setting) block.Table {
 		block.Figures("recovery", recovery),
 	}
 	if len(s.Valid) > 1 {
-		columns = slices.Insert(columns, 0, block.Figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat) }))
+		columns = slices.Insert(columns, 0, block.Figures("repeat", func(f repeatedFault) string { return strconv.Itoa(f.repeat + 1) }))
 	}
 	return block.Tabulate(faultsTitle, caption, columns, faults)
 }

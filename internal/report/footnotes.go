@@ -22,7 +22,7 @@ func invalidNotes(s result.Setting) []string {
 	for _, cell := range s.Invalid {
 		note := "Invalid and left out: "
 		if s.Planned > 1 {
-			note = fmt.Sprintf("Repeat %d is invalid and left out: ", cell.Repeat)
+			note = fmt.Sprintf("Repeat %d is invalid and left out: ", cell.Repeat+1)
 		}
 		notes = append(notes, note+whyInvalid(cell))
 	}

@@ -107,7 +107,7 @@ func (cells movingCells) drains() block.Table {
 
 func (cells movingCells) costs() block.Table {
 	type row = *result.Moving
-	return tabulateLabelled("Nodes and waiting", "Node-hours count every node that existed. Time Pending adds up what all pods spent without a node.", cells,
+	return tabulateLabelled("Nodes and waiting", "Node-hours count every node from the start of its boot. Time Pending adds up what all pods spent without a node.", cells,
 		block.Figures("over", func(m row) string { return human.Seconds(m.Seconds) }),
 		block.Figures("nodes", func(m row) string {
 			if len(m.Nodes) == 0 {
@@ -128,7 +128,7 @@ func (cells movingCells) pending() block.Table {
 		block.Words("workload", func(p row) string { return p.Workload }),
 		block.Figures("pods", func(p row) string { return human.Count(p.Pods) }),
 		block.Figures("in all", func(p row) string { return human.Seconds(p.Seconds) }),
-		block.Figures("longest", func(p row) string { return human.Seconds(p.LongestSeconds) }),
+		block.Figures("longest", func(p row) string { return human.Latency(1000 * p.LongestSeconds) }),
 		block.Figures("still Pending", func(p row) string { return unlessZero(p.Still) }))
 }
 

@@ -31,7 +31,7 @@ func TestEveryViewTellsOfTheWorstValidCell(t *testing.T) {
 	var brief strings.Builder
 	check(t, WriteBrief(&brief, f))
 	for view, text := range map[string]string{"table": tableOf(t, f), "brief": brief.String(), "page": pageWithoutPlots(t, f), "markdown": markdown(summarize(f, settings))} {
-		wantWords(t, view, text, "web had 15 of 30 pods", "worst of 2 valid cells: 20 nodes", "up to 1.50 s", "shop/strict", "1 had to be given up",
+		wantWords(t, view, text, "web had 15 of 30 pods", "worst of 2 valid cells: 20 nodes", "up to 1.50 s", "shop/strict", "1 drain was given up",
 			"4 pods of huge: too large for the pool's nodes (node: Insufficient cpu)", "0.250 node-hours", "peaked at 9 and ended at 1",
 			"From 10% of the calls (10 nodes) to 20% (20 nodes)", "100–200 µs to a call, or 1.10–1.20 ms with sidecars", "No packets are sent", "up to 10% of the calls from web to api")
 	}
@@ -58,4 +58,25 @@ func TestAClusterThatWasOnlyPreparedReadsLikeAStillOne(t *testing.T) {
 	if text := pageWithoutPlots(t, prepared); strings.Contains(text, `id="moving"`) || strings.Contains(text, `id="traffic"`) {
 		t.Error("the page has a section without data")
 	}
+}
+
+func TestTrafficWithoutCallersSaysSo(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), func(s *resulttest.Sample) {
+		s.Traffic = &result.Traffic{Calls: []result.Call{{From: "job", To: "api", Weight: 1, Endpoints: 3}}}
+	})
+	wantWords(t, "table", tableOf(t, f), "no caller was running at the end", "job → api 0 → 3 – – –")
+}
+
+func TestADrainThatWasGivenUpIsTheHeadline(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{}.Run(), func(s *resulttest.Sample) {
+		s.Move(20)
+		s.Moving.BlockedDrains = []result.BlockedDrain{{Budget: "a/slow", Seconds: 9}, {Budget: "a/slow", Seconds: 1}, {Budget: "a/stuck", Seconds: 4, GaveUp: true}}
+	})
+	wantWords(t, "table", tableOf(t, f), "Disruption: 1 drain was given up, after 4.00 s: blocked by the budget a/stuck.", "2 drains were held up, for up to 9.00 s: the longest by the budget a/slow.")
+}
+
+func TestRepeatsAreNumberedAsInTheProgress(t *testing.T) {
+	f := resulttest.Folder(t, resulttest.Sweep{Repeats: 2}.Run(), func(s *resulttest.Sample) { s.Move(27 - 12*s.Repeat) })
+	wantWords(t, "label", f.Cells[1].Label(), "repeat 2")
+	wantWords(t, "table", tableOf(t, f), "worst of 2 valid cells: repeat 2.")
 }

@@ -37,7 +37,7 @@ func TellApart(points []sweep.Point) (common, labels []string) {
 		add(p.Percentage != 0, Scoring(p.Percentage))
 		add(workersVary, Plural(p.Workers, "worker"))
 		add(rateVaries, Rate(p.Rate))
-		add(repeatVaries, "repeat "+strconv.Itoa(p.Repeat))
+		add(repeatVaries, "repeat "+strconv.Itoa(p.Repeat+1))
 		for _, fact := range facts[i] {
 			having[fact]++
 		}

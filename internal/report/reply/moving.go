@@ -32,10 +32,15 @@ func movingAnswers(settings []result.Setting) (answers []block.Answer) {
 		}
 	}
 	_, labels := human.TellApart(points)
-	for _, topic := range []struct {
+	topics := []struct {
 		name string
 		find func(*result.Moving) *finding
-	}{{"Autoscaler", autoscaling}, {"Spread", drift}, {"Disruption", disruption}} {
+	}{{"Autoscaler", autoscaling}, {"Disruption", disruption}, {"Spread", drift}}
+	// A run with a descheduler is about the spread.
+	if slices.ContainsFunc(cells, func(m *result.Moving) bool { return m.Drift != nil && m.Drift.Descheduler }) {
+		slices.Reverse(topics[1:])
+	}
+	for _, topic := range topics {
 		var worst *finding
 		var label string
 		for i, m := range cells {
@@ -61,35 +66,30 @@ func firstNotes(notes []string) []string {
 	return notes
 }
 
+// disruption leads with what did not end well.
 func disruption(m *result.Moving) *finding {
-	f, r := &finding{badness: make([]float64, 4)}, cmp.Or(m.Rescheduling, &result.Rescheduling{})
+	r := cmp.Or(m.Rescheduling, &result.Rescheduling{})
 	var sentences []string
+	var shortfall, slowest float64
+	if r.NeverReplaced > 0 {
+		sentences = append(sentences, fmt.Sprintf("Never rescheduled: %s of the %s lost.", human.Count(r.NeverReplaced), human.Plural(r.Lost, "pod")))
+	}
+	sentences = append(sentences, blockedDrains(m, true, "given up, after")...)
 	if len(m.Deployments) > 0 && m.LeastAvailable()[0].Lowest.Share() < 1 {
 		a := m.LeastAvailable()[0]
-		f.badness[2] = 1 - a.Lowest.Share()
+		shortfall = 1 - a.Lowest.Share()
 		sentences = append(sentences, fmt.Sprintf("Availability fell to %s at worst: %s had %s of %s.",
 			human.Share(a.Lowest.Share()), a.Name, human.Count(a.Lowest.Available), human.Plural(a.Lowest.Wanted, "pod")))
 	}
-	switch f.badness[0], f.badness[1] = float64(r.NeverReplaced), float64(m.GivenUp()); {
+	switch {
 	case r.NeverReplaced > 0:
-		sentences = append(sentences, fmt.Sprintf("Never rescheduled: %s of the %s lost.", human.Count(r.NeverReplaced), human.Plural(r.Lost, "pod")))
 	case r.BoundMs != nil:
-		f.badness[3] = r.BoundMs.Max
+		slowest = r.BoundMs.Max
 		sentences = append(sentences, fmt.Sprintf("Rescheduling %s took up to %s (median %s).", human.Plural(r.Replaced, "pod"), human.Latency(r.BoundMs.Max), human.Latency(r.BoundMs.P50)))
 	case r.Recovered > 0:
 		sentences = append(sentences, fmt.Sprintf("The %s lost needed no replacement.", human.Plural(r.Recovered, "pod")))
 	}
-	if len(m.BlockedDrains) > 0 {
-		longest := slices.MaxFunc(m.BlockedDrains, func(a, b result.BlockedDrain) int { return cmp.Compare(a.Seconds, b.Seconds) })
-		sentence := fmt.Sprintf("Blocked: %s, for up to %s", human.Plural(len(m.BlockedDrains), "drain"), human.Seconds(longest.Seconds))
-		if longest.Budget != "" {
-			sentence += " (by the budget " + longest.Budget + ")"
-		}
-		if m.GivenUp() > 0 {
-			sentence += ", and " + human.Count(m.GivenUp()) + " had to be given up"
-		}
-		sentences = append(sentences, sentence+".")
-	}
+	sentences = append(sentences, blockedDrains(m, false, "held up, for")...)
 	if m.Unreplaced > 0 {
 		sentences = append(sentences, "Lost for good, as no controller replaces them: "+human.Plural(m.Unreplaced, "pod")+".")
 	}
@@ -99,8 +99,25 @@ func disruption(m *result.Moving) *finding {
 		}
 		sentences = []string{"No pod was lost to a failure or a drain."}
 	}
-	f.headline, f.notes = sentences[0], sentences[1:]
-	return f
+	return &finding{sentences[0], sentences[1:], []float64{float64(r.NeverReplaced), float64(m.GivenUp()), shortfall, slowest}}
+}
+
+// blockedDrains has a sentence on those that gave up, or on the others, if there are any.
+func blockedDrains(m *result.Moving, gaveUp bool, fate string) []string {
+	drains := slices.DeleteFunc(slices.Clone(m.BlockedDrains), func(d result.BlockedDrain) bool { return d.GaveUp != gaveUp })
+	if len(drains) == 0 {
+		return nil
+	}
+	longest := slices.MaxFunc(drains, func(a, b result.BlockedDrain) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	sentence, blocked := "1 drain was "+fate+" ", ": blocked by "
+	if len(drains) > 1 {
+		sentence, blocked = human.Plural(len(drains), "drain")+" were "+fate+" up to ", ": the longest by "
+	}
+	cause := "pods that did not stop in time"
+	if longest.Budget != "" {
+		cause = "the budget " + longest.Budget
+	}
+	return []string{sentence + human.Seconds(longest.Seconds) + blocked + cause + "."}
 }
 
 func autoscaling(m *result.Moving) *finding {
@@ -124,7 +141,15 @@ func autoscaling(m *result.Moving) *finding {
 	for _, k := range a.Kept {
 		reasons = append(reasons, fmt.Sprintf("%s of %s stayed: %s.", human.Plural(k.Nodes, "under-used node"), k.Pool, k.Cause.Words()))
 	}
-	headline := fmt.Sprintf("It added %s and removed %s.", human.Plural(added, "node"), human.Count(removed))
+	headline := "It neither added nor removed a node."
+	switch {
+	case added > 0 && removed > 0:
+		headline = fmt.Sprintf("It added %s and removed %s.", human.Plural(added, "node"), human.Count(removed))
+	case added > 0:
+		headline = "It added " + human.Plural(added, "node") + "."
+	case removed > 0:
+		headline = "It removed " + human.Plural(removed, "node") + "."
+	}
 	if waiting > 0 {
 		headline += " It left " + human.Plural(waiting, "pod") + " waiting."
 	}

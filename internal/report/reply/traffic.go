@@ -13,19 +13,25 @@ import (
 
 func trafficAnswers(settings []result.Setting) []block.Answer {
 	var points []sweep.Point
-	var models []*result.Traffic
+	var all, models []*result.Traffic
 	for _, s := range settings {
-		if t := s.Traffic(); t != nil && t.Called() {
-			points, models = append(points, s.Point), append(models, t)
+		if t := s.Traffic(); t != nil {
+			if all = append(all, t); t.Called() {
+				points, models = append(points, s.Point), append(models, t)
+			}
 		}
 	}
-	if len(models) == 0 {
+	if len(all) == 0 {
 		return nil
+	}
+	a := block.Answer{Topic: "Traffic (a model)"}
+	if len(models) == 0 {
+		a.Headline = "There would be no calls: no caller was running at the end, and the model takes the final placement."
+		return []block.Answer{a}
 	}
 	byCrossing := func(a, b *result.Traffic) int { return cmp.Compare(a.CrossZone, b.CrossZone) }
 	low, high := slices.MinFunc(models, byCrossing), slices.MaxFunc(models, byCrossing)
 	_, labels := human.TellApart(points)
-	a := block.Answer{Topic: "Traffic (a model)"}
 	switch {
 	case len(models) == 1:
 		a.Headline = fmt.Sprintf("%s of the calls would stay on their node, %s cross nodes within a zone, and %s cross zones.",
@@ -36,7 +42,7 @@ func trafficAnswers(settings []result.Setting) []block.Answer {
 		a.Headline = fmt.Sprintf("From %s of the calls (%s) to %s (%s) would cross zones.",
 			human.Portion(low.CrossZone), labels[slices.Index(models, low)], human.Portion(high.CrossZone), labels[slices.Index(models, high)])
 	}
-	a.Notes = append(strandedCalls(models), addedLatency(models)+"No packets are sent: this follows from the final placement.")
+	a.Notes = append(strandedCalls(all), addedLatency(models)+"No packets are sent: this follows from the final placement.")
 	return []block.Answer{a}
 }
 
@@ -58,7 +64,7 @@ func strandedCalls(models []*result.Traffic) (notes []string) {
 			notes = append(notes, fmt.Sprintf("No endpoint: %s%s of the calls from %s to %s would fail.", upTo, human.Portion(most), call.From, call.To))
 		}
 		if silent {
-			notes = append(notes, fmt.Sprintf("No pod of %s was placed%s, so its calls to %s are left out.", call.From, where, call.To))
+			notes = append(notes, fmt.Sprintf("No pod of %s was running at the end%s, so its calls to %s are left out.", call.From, where, call.To))
 		}
 	}
 	return firstNotes(notes)

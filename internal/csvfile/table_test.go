@@ -147,6 +147,7 @@ func TestTimes(t *testing.T) {
 		{moment, "2025-03-04T05:06:07Z / 2025-03-04 05:06:07.25+01:00 / 2025-03-04 05:06:07 -0100 XYZ", "04T05:06:07 04T04:06:07.25 04T06:06:07"},
 		{moment, "2025-03-04 / 2025/03/04 05:06 / 04.03.2025 05:06:07", "04T00:00:00 04T05:06:00 04T05:06:07"},
 		{moment, "03/04/2025 05:06", "in only one way"},
+		{moment, "4 Mar 2025 05:06", "nor a date in digits"},
 		{moment, "0001-01-01T00:00:00Z", "out of range"},
 		{moment, "2025-03-04T05:06:07Z / 12", "write them all alike"},
 		{moment, "2025-03-04T05:06:07Z / 2025-03-04T05:06:07", "write them all alike"},

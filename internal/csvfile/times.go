@@ -9,7 +9,7 @@ import (
 
 var (
 	stopwatch = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
-	dateStart = regexp.MustCompile(`^\d{1,4}[-/:]\d|^\d\d?\.\d\d?\.\d{4}|^[A-Za-z]`)
+	dateStart = regexp.MustCompile(`^\d{1,4}[-/:]\d|^\d\d?\.\d\d?\.\d{4}|^\d\d?\.?[ -]\pL{3,}\.?[ -]\d|^[A-Za-z]`)
 )
 
 // Duration is Amount for a length of time, which may also be written 1h30m or 1:30:00.
@@ -68,7 +68,7 @@ func (t *Table) Moment(column int, unit int64) (at time.Duration, given bool) {
 		date, ok := t.calendar.parse(text)
 		switch {
 		case !ok:
-			t.Refuse(column, "%.40q is not a time that can be read in only one way: write it as 2025-12-31T23:59:59Z, or as a number", text)
+			t.Refuse(column, "%.40q is neither a number nor a date in digits that can be read in only one way: write it as 2025-12-31T23:59:59Z, or as a number", text)
 		case date.Year() < 1900 || date.Year() > 2100:
 			t.Refuse(column, "%.40q is out of range: give a year from 1900 to 2100, or leave the cell empty", text)
 		default:

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/podstorm/podstorm/internal/csvfile"
 	"github.com/podstorm/podstorm/internal/tracefile"
@@ -75,17 +74,14 @@ func (m *mapping) holds(f *field, header string) bool {
 // unitOf is the unit that the mapping or the header gives, if any.
 func (m *mapping) unitOf(f *field, header string) string {
 	unit, _ := f.recognize(header)
-	words := strings.FieldsFunc(header, func(r rune) bool { return !unicode.IsLetter(r) && r != '%' })
-	if len(words) > 1 && f.hasUnit(words[len(words)-1]) {
-		unit = words[len(words)-1]
-	}
-	return cmp.Or(m.chosen[f].unit, unit)
+	return cmp.Or(m.chosen[f].unit, f.unitAtEnd(header), unit)
 }
 
 // sheet is a table whose columns are known.
 type sheet struct {
 	*csvfile.Table
 	*mapping
+	name    string
 	columns map[*field]column
 }
 
@@ -94,6 +90,8 @@ type column struct {
 	index int
 	unit  string
 	size  int64
+	// assumed says that neither the header nor the mapping gave the unit.
+	assumed bool
 }
 
 func (m *mapping) open(name string, source io.Reader, decimal byte) (*sheet, error) {
@@ -106,7 +104,7 @@ func (m *mapping) open(name string, source io.Reader, decimal byte) (*sheet, err
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{table, m, map[*field]column{}}
+	s := &sheet{table, m, name, map[*field]column{}}
 	for _, f := range m.fields {
 		s.columns[f] = s.find(f)
 	}
@@ -131,7 +129,7 @@ func (s *sheet) find(f *field) column {
 		c.unit = cmp.Or(c.unit, s.columns[start].unit, s.columns[arrival].unit)
 	}
 	if c.index >= 0 && f.units != nil {
-		c.unit = cmp.Or(c.unit, f.unit)
+		c.assumed, c.unit = c.unit == "", cmp.Or(c.unit, f.unit)
 		c.size = f.units.Size(c.unit)
 	}
 	return c
@@ -143,6 +141,16 @@ func (s *sheet) refuseHeader(problem string, f *field) {
 }
 
 func (s *sheet) has(f *field) bool { return s.columns[f].index >= 0 }
+
+// totals are what spreadsheets and people call the row that adds up the others.
+var totals = []string{"total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt", "gesamtergebnis"}
+
+// refuseTotals keeps such a row from becoming one huge pod or node.
+func (s *sheet) refuseTotals() {
+	if label := s.Cell(0); slices.Contains(totals, csvfile.Key(label)) {
+		s.Refuse(-1, "%.40q looks like a row of totals: remove it, or give it another name", label)
+	}
+}
 
 // amount is 0 for an empty cell.
 func (s *sheet) amount(f *field) (value int64, given bool) {

@@ -114,8 +114,8 @@ func (c *conversion) notesOnPace() []string {
 	if span == 0 {
 		return []string{fmt.Sprintf("No time passes between the arrivals of the %s, so they come in the order of the rows, at rate max.", pods)}
 	}
-	notes := []string{fmt.Sprintf("%s arrive over %s. At a speed-up of %s (--speedup) they take %s, at a mean of %s a second.",
-		pods, inWords(span), speed, inWords(c.speed.of(span)), human.Exact(float64(tracefile.Rate(c.count, c.speed.of(span)))))}
+	notes := []string{fmt.Sprintf("%s arrive over %s. At a speed-up of %s (--speedup) they take %s, at a mean of %s a second, with %s in the busiest second.",
+		pods, inWords(span), speed, inWords(c.speed.of(span)), human.Exact(float64(tracefile.Rate(c.count, c.speed.of(span)))), human.Plural(c.busiest.most, "pod"))}
 	if c.fleeting > 0 {
 		notes = append(notes, fmt.Sprintf("At that speed, the lifetime of %s is under %v, so they may hold their room for longer than in the source.", human.Plural(c.fleeting, "pod"), fleeting))
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -21,7 +22,7 @@ type field struct {
 var (
 	arrival = &field{"arrival", "arrivaltime arrived submit submittime submitted submittedat submissiontime created createdat creationtime creationtimestamp timestamp time", csvfile.Time, "s"}
 	start   = &field{"start", "starttime started startedat scheduledtime scheduledat", csvfile.Time, "s"}
-	end     = &field{"end", "endtime ended endedat finishtime finishedat completiontime deleted deletedat deletiontime deletiontimestamp", csvfile.Time, "s"}
+	end     = &field{"end", "endtime ended endedat finish finished finishtime finishedat completed completedat completiontime deleted deletedat deletiontime deletiontimestamp", csvfile.Time, "s"}
 	life    = &field{"lifetime", "duration runtime", csvfile.Time, "s"}
 	cpu     = &field{"cpu", "cpus vcpu vcpus cores numcpu numcpus", csvfile.Count, "cores"}
 	memory  = &field{"memory", "mem ram", csvfile.Bytes, "bytes"}
@@ -56,6 +57,22 @@ func (f *field) recognize(header string) (unit string, is bool) {
 		}
 	}
 	return "", false
+}
+
+// unitAtEnd finds that of "Wait (ms)", "rssMiB" or "hours". A header of one letter is a name.
+func (f *field) unitAtEnd(header string) string {
+	words := strings.FieldsFunc(header, func(r rune) bool { return !unicode.IsLetter(r) && r != '%' })
+	if len(words) == 0 || len(words) == 1 && len(words[0]) == 1 {
+		return ""
+	}
+	last, afterLower := words[len(words)-1], false
+	for i, r := range last {
+		if (i == 0 || afterLower && unicode.IsUpper(r)) && f.hasUnit(last[i:]) {
+			return last[i:]
+		}
+		afterLower = unicode.IsLower(r)
+	}
+	return ""
 }
 
 func (f *field) hasUnit(name string) bool { return f.units != nil && f.units.Size(name) > 0 }

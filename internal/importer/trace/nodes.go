@@ -32,6 +32,7 @@ func readNodes(ctx context.Context, s *sheet) (pools []pool, err error) {
 	}
 	index := map[shape]int{}
 	for nodes := 1; s.Next() && ctx.Err() == nil; nodes++ {
+		s.refuseTotals()
 		node := s.node()
 		if _, known := index[node]; !known {
 			index[node], pools = len(pools), append(pools, pool{shape: node})

@@ -43,6 +43,21 @@ func chooseSpeedup(asked float64, pods int, span time.Duration) (speedup, error)
 	return s, nil
 }
 
+// busiest finds the most arrivals in one of a replay's seconds.
+type busiest struct {
+	second     time.Duration
+	pods, most int
+}
+
+// add takes the arrivals in order.
+func (b *busiest) add(at time.Duration) {
+	if second := at.Truncate(time.Second); second != b.second {
+		b.second, b.pods = second, 0
+	}
+	b.pods++
+	b.most = max(b.most, b.pods)
+}
+
 func inWords(d time.Duration) string {
 	switch {
 	case d >= 48*time.Hour:

@@ -47,6 +47,7 @@ func readPods(ctx context.Context, s *sheet, pools []pool, keep func(pod)) (*sur
 		if v.noArrival.countIf(!arrives, s.Line()); !arrives {
 			continue
 		}
+		s.refuseTotals()
 		var unknown bool
 		p.requests, unknown = s.requestsOfPod()
 		var models []string
@@ -67,8 +68,16 @@ func readPods(ctx context.Context, s *sheet, pools []pool, keep func(pod)) (*sur
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	if s.Err() == nil && s.columns[arrival].assumed && v.first >= firstSerial && v.last < lastSerial {
+		header := s.Header[s.columns[arrival].index]
+		return nil, fmt.Errorf("%s: column %.60q: numbers such as %.0f may be seconds, or the days by which a spreadsheet counts dates: add %s arrival=HEADER:s or arrival=HEADER:d",
+			s.name, header, v.first.Seconds(), s.flag)
+	}
 	return v, s.Err()
 }
+
+// The years 2000 to 2049 as a spreadsheet numbers their days, when those numbers are read as seconds.
+const firstSerial, lastSerial = 36526 * time.Second, 54789 * time.Second
 
 func (v *survey) add(p pod) {
 	if v.count++; v.count == 1 {
@@ -138,11 +147,13 @@ func (s *sheet) timesOfPod() (p pod, arrives bool) {
 func (s *sheet) requestsOfPod() (requests amounts, unknown bool) {
 	const whole = 1000
 	requests, unknown = s.amounts()
+	at := s.columns[share].index
 	switch part, _ := s.amount(share); {
-	case requests[gpuIndex] != whole || part == 0:
+	case part == 0 || part == whole:
 	case part > whole:
-		c := s.columns[share]
-		s.Refuse(c.index, "%.40q is more than one GPU: give the column's unit with %s %s=HEADER:UNIT (%s)", s.Text(c.index), s.flag, share.name, share.units.Names)
+		s.Refuse(at, "%.40q is more than one GPU: give the column's unit with %s %s=HEADER:UNIT (%s)", s.Text(at), s.flag, share.name, share.units.Names)
+	case requests[gpuIndex] != whole:
+		s.Refuse(at, "%.40q is a share of one GPU, and the pod does not ask for exactly one: correct either, or give this column as %s %s=HEADER", s.Text(at), s.flag, gpu.name)
 	default:
 		requests[gpuIndex] = part
 	}

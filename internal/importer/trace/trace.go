@@ -47,6 +47,7 @@ type conversion struct {
 	speed       speedup
 	// fleeting counts the pods that live for next to no time in the replay.
 	fleeting int
+	busiest  busiest
 }
 
 // Import writes the rows to out, as package tracefile has them, and returns a profile that finds them under name.
@@ -129,6 +130,7 @@ func (c *conversion) write(ctx context.Context, sorted *sorter, out io.Writer) e
 		if row.Lifetime != tracefile.ForEver && row.Lifetime < fleeting {
 			c.fleeting++
 		}
+		c.busiest.add(row.At)
 		w.Write(row)
 		return context.Cause(ctx)
 	})

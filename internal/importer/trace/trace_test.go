@@ -74,16 +74,19 @@ func TestHeadersAndMappingsGiveTheSamePods(t *testing.T) {
 		text    string
 		columns []string
 	}{
-		"plain":            {"arrival,lifetime,cpu,memory\n10,30,500m,1Gi\n14,,2,512Mi\n", nil},
-		"out of order":     {"arrival,lifetime,cpu,memory\n14,,2,512Mi\n10,30,500m,1Gi\n", nil},
-		"units in headers": {"Submit Time (ms);runtime_min;cpu_request_milli;MemoryMiB\n10000;0,5;500;1024\n14000;;2000;512\n", nil},
-		"dates and ends":   {"created_at,end_time,cpu,memory\n2025-01-31T23:59:58Z,2025-02-01T01:00:28+01:00,0.5,1073741824\n2025-02-01T00:00:02Z,null,2,536870912\n", nil},
-		"a wait":           {"arrival,start,end,cpu,memory\n10,20,50,500m,1Gi\n14,,,2,512Mi\n", nil},
-		"mapped":           {"t0,t1,cpu,want,rss,gpu\n10000,40000,9,50,1,1\n14000,,9,200,0.5,1\n", []string{"arrival=t0:ms", "end=T1", "cpu=want:percent", "memory=rss:Gi", "gpu="}},
+		"plain":                      {"arrival,lifetime,cpu,memory\n10,30,500m,1Gi\n14,,2,512Mi\n", nil},
+		"out of order":               {"arrival,lifetime,cpu,memory\n14,,2,512Mi\n10,30,500m,1Gi\n", nil},
+		"units in headers":           {"Submit Time (ms);runtime_min;cpu_request_milli;MemoryMiB\n10000;0,5;500;1024\n14000;;2000;512\n", nil},
+		"dates and ends":             {"created_at,end_time,cpu,memory\n2025-01-31T23:59:58Z,2025-02-01T01:00:28+01:00,0.5,1073741824\n2025-02-01T00:00:02Z,null,2,536870912\n", nil},
+		"a wait":                     {"arrival,start,end,cpu,memory\n10,20,50,500m,1Gi\n14,,,2,512Mi\n", nil},
+		"units in mapped headers":    {"atMs,minutes,millicores,rssMiB\n10000,0.5,500,1024\n14000,,2000,512\n", []string{"arrival=atMs", "lifetime=minutes", "cpu=millicores", "memory=rssMiB"}},
+		"headers of a letter":        {"d,h,m,b\n10,30,0.5,1Gi\n14,,2,512Mi\n", []string{"arrival=d", "lifetime=h", "cpu=m", "memory=b"}},
+		"seconds that could be days": {"arrival_s,finished,cpu,memory\n45010,45040,500m,1Gi\n45014,,2,512Mi\n", nil},
+		"mapped":                     {"t0,t1,cpu,want,rss,gpu\n10000,40000,9,50,1,1\n14000,,9,200,0.5,1\n", []string{"arrival=t0:ms", "end=T1", "cpu=want:percent", "memory=rss:Gi", "gpu="}},
 	} {
 		t.Run(way, func(t *testing.T) {
 			got := mustImport(t, c.text, "", Options{Columns: c.columns, Speedup: 8})
-			got.want(t, "arrival,lifetime,workload,cpu,memory\n0,3.75,pod,500m,1024Mi\n0.5,,pod,2,512Mi\n", "run for ever (1 row")
+			got.want(t, "arrival,lifetime,workload,cpu,memory\n0,3.75,pod,500m,1024Mi\n0.5,,pod,2,512Mi\n", "run for ever (1 row", "2 pods in the busiest second")
 			if got.Kubelets == nil || got.Load.Pods != 2 || got.Sweep.Rates[0] != 2 {
 				t.Errorf("kubelets %v, load %+v, rates %v", got.Kubelets, got.Load, got.Sweep.Rates)
 			}
@@ -137,6 +140,18 @@ func TestAMadeUpClusterHoldsThePeakAndTheReplayIsShort(t *testing.T) {
 	}
 }
 
+func TestASpreadsheetsDatesAreDays(t *testing.T) {
+	got := mustImport(t, "created;finished;cpu\n45720,25;45720,5;1\n45721;45722;2\n", "", Options{Columns: []string{"arrival=created:d"}, Speedup: 3600})
+	got.want(t, "arrival,lifetime,workload,cpu\n0,6,pod,1\n18,24,pod,2\n", "1 pod in the busiest second")
+}
+
+func TestAccentsNameOneZoneHoweverTheyAreStored(t *testing.T) {
+	got := mustImport(t, "arrival,cpu\n0,1\n", "cpu,memory,zone\n4,8Gi,Z\u00fcrich\n4,8Gi,Zu\u0308rich\n4,8Gi,Zurich\n", Options{})
+	if pools := got.Cluster.Pools; len(pools) != 2 || pools[0].Nodes != 2 {
+		t.Errorf("the pools are %+v", pools)
+	}
+}
+
 func TestProblemsNameThePlaceAndTheCure(t *testing.T) {
 	const fine = "arrival,cpu\n0,1\n1,1\n"
 	for _, c := range []struct {
@@ -153,6 +168,10 @@ func TestProblemsNameThePlaceAndTheCure(t *testing.T) {
 		{"arrival,end,cpu\n5,4,1\n", "", Options{}, `pods.csv:2: column "end": "4" is before the pod's arrival`},
 		{"arrival;cpu\n1,000;1\n2;1\n", "", Options{}, `pods.csv:2: column "arrival": "1,000" is ambiguous, as ',' may mark the decimals or the thousands: add --decimal`},
 		{"arrival,gpu,part\n0,1,250\n", "", Options{Columns: []string{"gpu-share=part"}}, "is more than one GPU"},
+		{"arrival,gpu,part\n0,2,0.5\n", "", Options{Columns: []string{"gpu-share=part"}}, `pods.csv:2: column "part": "0.5" is a share of one GPU`},
+		{"created,cpu\n45720.4166667,1\n45721.5,1\n", "", Options{}, `pods.csv: column "created": numbers such as 45720 may be seconds, or the days`},
+		{"name,arrival,cpu\na,1,1\nb,2,1\nTotal:,3,2\n", "", Options{}, `pods.csv:4: "Total:" looks like a row of totals`},
+		{fine, "name,cpu,memory\na,4,8Gi\nb,4,8Gi\nGrand Total,8,16Gi\n", Options{}, `nodes.csv:4: "Grand Total" looks like a row of totals`},
 		{fine, "", Options{Columns: []string{"cpu=cores"}}, `there is no column "cores"`},
 		{fine, "", Options{Columns: []string{"cpus=cpu"}}, `did you mean "cpu"`},
 		{fine, "", Options{Columns: []string{"cpu=cpu:Gi"}}, `there is no unit "Gi"`},

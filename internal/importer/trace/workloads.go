@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -90,14 +91,14 @@ func (s *sheet) models() (models []string) {
 // labelValue spells text from a field's cell so that different names stay different.
 func (s *sheet) labelValue(f *field, text string) string {
 	var value strings.Builder
-	for _, r := range strings.TrimSpace(text) {
+	for _, r := range strings.TrimSpace(norm.NFKC.String(text)) {
 		switch {
 		case r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r)):
 			value.WriteRune(r)
 		case unicode.IsSpace(r):
 			value.WriteByte('-')
 		case r == ',' || r == ';':
-			s.Refuse(s.columns[f].index, "%.70q looks like a list: put | between a pod's models, and give a node one name", text)
+			s.Refuse(s.columns[f].index, "%.70q looks like a list: put | between a pod's models, and give a node one model and one zone", text)
 		default:
 			fmt.Fprintf(&value, "x%x", r)
 		}

@@ -64,6 +64,11 @@ func (d *Display) Advance(done int) {
 	})
 }
 
+// Remaining says how long the pods that are not done take to arrive, for a schedule so uneven that the pace so far would mislead.
+func (d *Display) Remaining(left time.Duration) {
+	d.update(func(s *status) { s.cell.remaining = left })
+}
+
 // End finishes the cell and leaves a line about it.
 func (d *Display) End(summary string) {
 	d.writing.Lock()

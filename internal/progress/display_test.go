@@ -105,6 +105,22 @@ func TestATerminalKeepsOneLiveLineUnderTheFinishedCells(t *testing.T) {
 	})
 }
 
+func TestASlowStartOfAScheduleDoesNotSetTheEstimate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out transcript
+		d := New(&out)
+		d.Expect(1)
+		d.Begin("trace", 8000)
+		d.Advance(8)
+		d.Remaining(40 * time.Second)
+		pass(20 * time.Second)
+		d.Close()
+		if want := "[1/1] trace: 8/8000 pods, ETA 40s\n"; out.text != want {
+			t.Errorf("got %q, want %q", out.text, want)
+		}
+	})
+}
+
 func TestTheLiveLineFitsAnyWidth(t *testing.T) {
 	s := status{cells: 12, cell: cell{label: "5000 nœuds, 10%, rate max", phase: "warming up", pods: 50_000}}
 	for width := range 80 {

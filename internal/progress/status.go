@@ -21,6 +21,8 @@ type cell struct {
 	label, phase string
 	pods, done   int
 	stormStarted time.Time
+	// remaining is 0 unless the schedule has said.
+	remaining time.Duration
 }
 
 // line describes the running cell in at most width characters. The label gives way first.
@@ -63,6 +65,9 @@ func (s status) timeLeft(now time.Time) (left time.Duration, known bool) {
 }
 
 func (c cell) timeLeft(now time.Time) (left time.Duration, known bool) {
+	if c.remaining > 0 {
+		return c.remaining, true
+	}
 	// The first moments of a storm say little about its pace.
 	const shortestSample = time.Second
 	storming := now.Sub(c.stormStarted)

@@ -62,6 +62,9 @@ func (c *cellRun) supervise(ctx context.Context) error {
 			verdicts, lastProgress = decided, lastLook
 		}
 		c.display.Advance(verdicts)
+		if pods := c.scenario.Storm; pods.Replays() && verdicts > pods.Warmup() {
+			c.display.Remaining(pods.At(pods.Len()-1) - pods.At(min(verdicts, pods.Len())-1))
+		}
 		if lastLook.Sub(lastProgress) > timeout+outage {
 			return c.withTrouble(c.stalled(tally, timeout))
 		}

@@ -39,7 +39,7 @@ func (o Options) checkPlaces() error {
 	remoteAPI, remoteSchedulers := o.onAgents(agent.FakeAPI), o.onAgents(agent.Scheduler)
 	refuse(len(o.Agents.Roles) > 0 && o.Services.NATS.URL == "", "agents join over a NATS that they can all reach: add --nats")
 	refuse(len(o.Agents.Roles) > 0 && o.Hold != nil, "--hold is for a run on one host: leave out --hold or --agents")
-	refuse(o.onAgents(agent.Generator) && o.Profile.Load.Arrival.Shape == profile.Trace, "generators on agents cannot read this host's trace: take generator out of --agents, and use --generators for processes on this host")
+	refuse(o.onAgents(agent.Generator) && o.Profile.Load.Arrival.Shape == profile.Trace, "generators on agents cannot replay a trace, whose rows are only on this host: take generator out of --agents, and use --generators for processes on this host")
 	refuse(remoteAPI && len(o.Services.Etcd.Endpoints) == 0, "fakeapi on an agent needs an etcd that both it and this host can reach: add --etcd")
 	refuse(remoteAPI && o.API != Endpoint{}, "fakeapi runs on an agent: give --listen and --advertise to that agent, and not to the run")
 	refuse(remoteSchedulers && !remoteAPI && o.API.Listen == "", "schedulers on agents must reach this host's fakeapi: add --listen 0.0.0.0:6443 --advertise THIS-HOST, or add fakeapi to --agents")

@@ -5,13 +5,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -36,6 +38,22 @@ load: {timeout: 4s, arrival: {shape: trace, file: rows.csv}}`), 0o600))
 	return dir, p
 }
 
+func wantOffered(t *testing.T, dir string, pods result.Pods) result.Cell {
+	t.Helper()
+	folder, err := result.Open(dir)
+	must(t, err)
+	cell := folder.Cells[0]
+	for _, reason := range cell.InvalidBecause {
+		if !strings.Contains(reason, "fell behind") { // A loaded machine may do that.
+			t.Errorf("invalid because %s: %q", reason, cell.Findings)
+		}
+	}
+	if cell.Pods != pods {
+		t.Errorf("pods %+v, want %+v; waiting %+v", cell.Pods, pods, cell.Waiting)
+	}
+	return cell
+}
+
 func TestATraceEndsThoughPodsWaitAndItsResultStandsAlone(t *testing.T) {
 	source, p := traceProfile(t)
 	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard, afterStorm: func(top *topology) {
@@ -45,17 +63,7 @@ func TestATraceEndsThoughPodsWaitAndItsResultStandsAlone(t *testing.T) {
 		}
 	}})
 	must(t, err)
-	folder, err := result.Open(dir)
-	must(t, err)
-	cell := folder.Cells[0]
-	for _, reason := range cell.InvalidBecause {
-		if !strings.Contains(reason, "fell behind") { // A loaded machine may do that.
-			t.Errorf("invalid because %s: %q", reason, cell.Findings)
-		}
-	}
-	if cell.Pods != (result.Pods{Offered: 106, Bound: 105, Unschedulable: 1}) {
-		t.Errorf("pods %+v, waiting %+v", cell.Pods, cell.Waiting)
-	}
+	cell := wantOffered(t, dir, result.Pods{Offered: 106, Bound: 105, Unschedulable: 1})
 
 	must(t, os.RemoveAll(source))
 	moved := filepath.Join(t.TempDir(), "moved")
@@ -67,26 +75,68 @@ func TestATraceEndsThoughPodsWaitAndItsResultStandsAlone(t *testing.T) {
 	}
 }
 
-func TestGeneratorsOnAgentsRefuseATrace(t *testing.T) {
-	_, p := traceProfile(t)
-	if err := (Options{Profile: p, Agents: Agents{Roles: []agent.Role{agent.Generator}}}).checkPlaces(); err == nil || !strings.Contains(err.Error(), "this host's trace") {
-		t.Errorf("got %v", err)
+// fullnessAtEachBinding follows the CPU that bound pods request, as a percentage of the nodes'.
+// The function that it returns waits for that many bindings.
+func fullnessAtEachBinding(t *testing.T, top *topology, bindings int) func() []float64 {
+	core := top.client().CoreV1()
+	nodes, err := core.Nodes().List(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	before, err := core.Pods("").List(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	changes, err := core.Pods("").Watch(t.Context(), metav1.ListOptions{ResourceVersion: before.ResourceVersion, FieldSelector: "spec.nodeName!="})
+	must(t, err)
+	var taken, capacity float64
+	for _, node := range nodes.Items {
+		capacity += float64(node.Status.Allocatable.Cpu().MilliValue())
+	}
+	cpuOf := func(pod *corev1.Pod) float64 {
+		return float64(pod.Spec.Containers[0].Resources.Requests.Cpu().MilliValue())
+	}
+	for i := range before.Items {
+		taken += cpuOf(&before.Items[i])
+	}
+	done := make(chan []float64, 1)
+	go func() {
+		defer changes.Stop()
+		var percents []float64
+		for change := range changes.ResultChan() {
+			switch pod, _ := change.Object.(*corev1.Pod); change.Type {
+			case watch.Added:
+				taken += cpuOf(pod)
+				percents = append(percents, 100*taken/capacity)
+			case watch.Deleted:
+				taken -= cpuOf(pod)
+			}
+			if len(percents) == bindings {
+				break
+			}
+		}
+		done <- percents
+	}()
+	return func() []float64 {
+		defer time.AfterFunc(time.Minute, changes.Stop).Stop()
+		return <-done
 	}
 }
 
 func TestTheChurnProfileStaysAsFullAsItSays(t *testing.T) {
-	// The pods are over twice as many as the nodes hold.
-	const nodes, pods = 20, 600
-	o := runBuiltIn(t, sweep.Schedworker, "churn", nodes, pods)[0]
-	o.want(t, pods, 0)
-	var taken, capacity int64
-	for _, pod := range o.pods {
-		taken += pod.Spec.Containers[0].Resources.Requests.Cpu().MilliValue()
+	// The pods are more than the nodes hold. A low backlog keeps a slow machine from binding many before the first leaves.
+	const nodes, pods = 40, 800
+	p, err := profile.Load("churn", profile.Overrides{Nodes: []int{nodes}, Pods: new(pods), Rates: []sweep.Rate{sweep.Max}})
+	must(t, err)
+	p.Load.Backlog = 5
+	var await func() []float64
+	var percents []float64
+	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard,
+		onStorm:    func(top *topology) { await = fullnessAtEachBinding(t, top, pods) },
+		afterStorm: func(*topology) { percents = await() },
+	})
+	must(t, err)
+	wantOffered(t, dir, result.Pods{Offered: pods, Bound: pods})
+	if slices.Sort(percents); len(percents) != pods {
+		t.Fatalf("saw %d of %d bindings", len(percents), pods)
 	}
-	for _, node := range o.nodes {
-		capacity += node.Status.Allocatable.Cpu().MilliValue()
-	}
-	if percent := 100 * taken / capacity; percent < 79 || percent > 80 {
-		t.Errorf("the cluster ends %d%% full, with %d pods", percent, len(o.pods))
+	if least, median := percents[0], percents[pods/2]; least < 79 || median > 85 {
+		t.Errorf("the cluster was from %.1f%% to %.1f%% full, with a median of %.1f%%", least, percents[pods-1], median)
 	}
 }

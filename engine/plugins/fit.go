@@ -112,9 +112,17 @@ func firstShort(request cluster.Request, nodes []cluster.NodeID) int {
 	return -1
 }
 
+// nearFront is how many shortages are quicker to pass than to reorder.
+const nearFront = 8
+
+// with keeps what was met last in front: a cluster may have thousands of resources, but a pod asks for few.
 func (s *shortage) with(r *cluster.Resource, beyond bool) *shortage {
-	for _, next := range s.longer {
+	for i, next := range s.longer {
 		if next.last == r && next.beyond == beyond {
+			if i >= nearFront {
+				copy(s.longer[1:], s.longer[:i])
+				s.longer[0] = next
+			}
 			return next
 		}
 	}
@@ -127,7 +135,7 @@ func (s *shortage) with(r *cluster.Resource, beyond bool) *shortage {
 	if next.forGood {
 		next.status = engine.Unresolvable(next.reasons...)
 	}
-	s.longer = append(s.longer, next)
+	s.longer = slices.Insert(s.longer, 0, next)
 	return next
 }
 

@@ -3,8 +3,9 @@ package importer
 
 import (
 	"bytes"
+	"errors"
 	"reflect"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,8 +29,6 @@ type Draft struct {
 	Notes []string
 }
 
-var sectionStart = regexp.MustCompile(`(?m)^\w+:$`)
-
 // Text is the profile as YAML, under a comment with its source and notes.
 func (d Draft) Text() ([]byte, error) {
 	complete, err := yamldoc.Marshal(d.Profile)
@@ -41,25 +40,62 @@ func (d Draft) Text() ([]byte, error) {
 		return nil, err
 	}
 	dropUnset(document.Content[0], reflect.ValueOf(d.Profile))
-	for _, section := range document.Content[0].Content {
-		for _, entry := range section.Content {
+	out := bytes.NewBufferString(comment("# ", d.Source))
+	for _, note := range d.Notes {
+		out.WriteString(comment("# - ", note))
+	}
+	for section := range slices.Chunk(document.Content[0].Content, 2) {
+		for _, entry := range section[1].Content {
 			foldShort(entry)
 		}
+		if isBlock(section[1]) {
+			out.WriteByte('\n')
+		}
+		if err := writeField(out, "", section[0], section[1]); err != nil {
+			return nil, err
+		}
 	}
-	var body bytes.Buffer
-	encoder := yaml.NewEncoder(&body)
+	return out.Bytes(), nil
+}
+
+func isBlock(node *yaml.Node) bool { return len(node.Content) > 0 && node.Style != yaml.FlowStyle }
+
+// writeField encodes a section, and each list in one, entry by entry: an encoder keeps all that it has
+// been given, which for a large cluster is gigabytes. The keys of both are field names and need no quotes.
+func writeField(out *bytes.Buffer, indent string, key, value *yaml.Node) error {
+	if !isBlock(value) || indent != "" && value.Kind != yaml.SequenceNode {
+		return writeEntry(out, indent, yaml.MappingNode, key, value)
+	}
+	out.WriteString(indent + key.Value + ":\n")
+	indent += "  "
+	if value.Kind == yaml.MappingNode {
+		for field := range slices.Chunk(value.Content, 2) {
+			if err := writeField(out, indent, field[0], field[1]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, item := range value.Content {
+		if err := writeEntry(out, indent, yaml.SequenceNode, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeEntry(out *bytes.Buffer, indent string, parent yaml.Kind, entry ...*yaml.Node) error {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(&document); err != nil {
-		return nil, err
+	if err := errors.Join(encoder.Encode(&yaml.Node{Kind: parent, Content: entry}), encoder.Close()); err != nil {
+		return err
 	}
-	if err := encoder.Close(); err != nil {
-		return nil, err
+	for line := range bytes.Lines(text.Bytes()) {
+		out.WriteString(indent)
+		out.Write(line)
 	}
-	header := comment("# ", d.Source)
-	for _, note := range d.Notes {
-		header += comment("# - ", note)
-	}
-	return append([]byte(header), sectionStart.ReplaceAll(body.Bytes(), []byte("\n$0"))...), nil
+	return nil
 }
 
 // comment wraps text, in which nothing may end a line early: YAML has more line breaks than \n.

@@ -121,6 +121,12 @@ func TestSavingLosesNobodysWork(t *testing.T) {
 	}
 	holds(5)
 
+	if err := os.WriteFile(filepath.Join(dir, "mine.csv"), []byte("my own rows"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := save(path, false, draftOf(6)); err == nil || !strings.Contains(err.Error(), "mine.csv exists") {
+		t.Errorf("an edited file beside an unedited import: got %v", err)
+	}
 	if err := save(filepath.Join(dir, "mine.yml"), false, draftOf(6)); err == nil || !strings.Contains(err.Error(), "mine.csv exists") {
 		t.Errorf("another profile's file: got %v", err)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -14,22 +13,21 @@ import (
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/scenario"
-	"github.com/podstorm/podstorm/internal/textfile"
-	"github.com/podstorm/podstorm/internal/yamldoc"
 )
 
 // Output is where an import goes. Its files are staged, and appear only once the profile has loaded.
 type Output struct {
 	path, staging string
-	// replacing says that files beside the profile may be replaced too.
-	replacing bool
-	files     []*os.File
+	force         bool
+	// earlier is the unedited import at path, if there is one.
+	earlier []byte
+	files   []*os.File
 }
 
 // Open refuses a path that holds someone's work, unless force is set. Discard must follow.
 func Open(path string, force bool) (*Output, error) {
-	o := &Output{path: path, replacing: force || isUneditedImport(path)}
-	if err := o.checkFree(path); err != nil {
+	o := &Output{path: path, force: force, earlier: uneditedImport(path)}
+	if err := o.checkFree(path, o.earlier != nil); err != nil {
 		return nil, err
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
@@ -42,14 +40,14 @@ func Open(path string, force bool) (*Output, error) {
 	return o, nil
 }
 
-func (o *Output) checkFree(path string) error {
+func (o *Output) checkFree(path string, unedited bool) error {
 	switch info, err := os.Stat(path); {
 	case strings.HasSuffix(path, string(filepath.Separator)), err == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file: give --out the name of one, such as profile.yaml", path)
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
-	case info.Size() > 0 && !o.replacing:
+	case info.Size() > 0 && !o.force && !unedited:
 		return fmt.Errorf("%s exists, and may hold your own work: choose another --out, or add --force to replace it", path)
 	}
 	return nil
@@ -59,7 +57,9 @@ func (o *Output) checkFree(path string) error {
 // The profile refers to it by the name returned.
 func (o *Output) Beside(suffix string) (name string, content io.Writer, err error) {
 	name = strings.TrimSuffix(filepath.Base(o.path), filepath.Ext(o.path)) + suffix
-	if err := o.checkFree(filepath.Join(filepath.Dir(o.path), name)); err != nil {
+	path := filepath.Join(filepath.Dir(o.path), name)
+	stamp, err := stampOf(path)
+	if err := o.checkFree(path, err == nil && bytes.Contains(o.earlier, stamp)); err != nil {
 		return "", nil, err
 	}
 	file, err := o.stage(name)
@@ -82,6 +82,13 @@ func (o *Output) Save(draft Draft) (*profile.Profile, error) {
 	text, err := draft.Text()
 	if err != nil {
 		return nil, err
+	}
+	for _, beside := range o.files {
+		stamp, err := stampOf(beside.Name())
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, stamp...)
 	}
 	file, err := o.stage(filepath.Base(o.path))
 	if err != nil {
@@ -135,18 +142,4 @@ func (o *Output) Discard() {
 		file.Close()
 	}
 	os.RemoveAll(o.staging)
-}
-
-// seal is the last line of an imported profile.
-func seal(text []byte) []byte {
-	return fmt.Appendf(nil, "\n# Checksum %08x: until this file is edited, another import may replace it.\n", crc32.ChecksumIEEE(text))
-}
-
-func isUneditedImport(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	text, err := textfile.Read(path, yamldoc.MaxBytes)
-	end := len(text) - len(seal(nil))
-	return err == nil && end > 0 && bytes.Equal(text[end:], seal(text[:end]))
 }

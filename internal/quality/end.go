@@ -1,7 +1,6 @@
 package quality
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -46,13 +45,17 @@ func (r *replay) describeEnd(q *result.Quality) error {
 
 	var reaches []reach
 	for _, workload := range slices.Sorted(maps.Keys(r.workloads)) {
-		pod := r.workloads[workload]
-		open, openErr := r.scoring.passing(pod, openingFilters...)
-		roomy, roomyErr := r.scoring.passing(pod, append(slices.Clip(openingFilters), plugins.NodeResourcesFit)...)
-		if err := cmp.Or(openErr, roomyErr); err != nil {
+		open, err := r.scoring.passing(r.workloads[workload][0], openingFilters...)
+		if err != nil {
 			return err
 		}
-		reaches = append(reaches, reach{pod, open, roomy})
+		for _, pod := range r.workloads[workload] {
+			roomy, err := r.scoring.passing(pod, append(slices.Clip(openingFilters), plugins.NodeResourcesFit)...)
+			if err != nil {
+				return err
+			}
+			reaches = append(reaches, reach{pod, open, roomy})
+		}
 		if counts[workload] != nil {
 			q.Skews = append(q.Skews, r.skewOf(workload, counts[workload], open))
 		}
@@ -88,7 +91,7 @@ func (r *replay) resourceUses(reaches []reach) (uses []result.ResourceUse) {
 	gpus := map[corev1.ResourceName]bool{}
 	for _, node := range r.cluster.Order() {
 		for name := range r.cluster.Node(node).Status.Allocatable {
-			if strings.HasSuffix(string(name), "/gpu") {
+			if strings.HasSuffix(string(name), "/gpu") || strings.HasSuffix(string(name), "/gpu-milli") {
 				gpus[name] = true
 			}
 		}
@@ -115,7 +118,7 @@ func (u *usage) add(resource *cluster.Resource, reaches []reach) {
 	type standing struct{ open, wanted, usable bool }
 	nodes := make([]standing, len(resource.Allocatable))
 	for _, w := range reaches {
-		wants := slices.ContainsFunc(w.pod.Requests, func(r cluster.Request) bool { return r.Resource == resource && r.Amount > 0 })
+		wants := requestOf(w.pod, resource) > 0
 		for _, node := range w.open {
 			nodes[node].open, nodes[node].wanted = true, nodes[node].wanted || wants
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	Repeat int
 	// QueueOrder says that one queue decided the pods, by priority and then age, whatever order they were bound in.
 	QueueOrder bool
+	// OwnRequests says that the pods of a workload differ in their requests, as those of a trace do.
+	OwnRequests bool
 }
 
 // Judge takes a history one change at a time.

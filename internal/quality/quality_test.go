@@ -4,12 +4,14 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/internal/journal"
@@ -159,6 +161,31 @@ func TestPodsThatLeaveDuringTheStormAreFlagged(t *testing.T) {
 	w.bind(late, w.bound[0].Spec.NodeName)
 	if q := w.judged(t, Options{Slots: 5}); len(q.Caveats) != 1 || !strings.Contains(q.Caveats[0], "pods left") {
 		t.Errorf("between bindings: %q", q.Caveats)
+	}
+}
+
+func TestRoomForAnyPodOfATraceIsNotStranded(t *testing.T) {
+	const gpu = "podstorm.io/gpu-milli"
+	list := func(cpu, memory, gpus int64) corev1.ResourceList {
+		return corev1.ResourceList{
+			"cpu": *resource.NewQuantity(cpu, resource.DecimalSI), "memory": *resource.NewQuantity(memory<<30, resource.BinarySI), gpu: *resource.NewQuantity(gpus, resource.DecimalSI),
+		}
+	}
+	w := newWorld(rand.New(rand.NewPCG(1, 1)), 0)
+	// Only the third pod fits the first node, and only the second the next. The last has room for none.
+	for i, offers := range []corev1.ResourceList{list(2, 8, 1000), list(8, 2, 1000), list(2, 2, 2000)} {
+		node := &corev1.Node{Status: corev1.NodeStatus{Allocatable: offers}}
+		node.Name, offers["pods"] = "n"+strconv.Itoa(i), resource.MustParse("9")
+		w.write(journal.Created, nodeResource, node)
+	}
+	for slot, requests := range []corev1.ResourceList{list(9, 9, 500), list(4, 1, 0), list(1, 4, 500), list(9, 9, 500)} {
+		pod := newPod("fast", slot)
+		pod.Spec = corev1.PodSpec{Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: requests}}}}
+		w.write(journal.Created, podResource, pod)
+	}
+	want := []result.ResourceUse{{Name: result.CPU, Stranded: 2. / 12}, {Name: result.Memory, Stranded: 2. / 12}, {Name: result.GPU, Stranded: 3. / 4}}
+	if diff := cmp.Diff(want, w.judged(t, Options{Slots: 4, OwnRequests: true}).Resources, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
+		t.Errorf("(-want +judged):\n%s", diff)
 	}
 }
 

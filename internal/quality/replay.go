@@ -2,6 +2,7 @@ package quality
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,8 +42,8 @@ type replay struct {
 	replicas replicas
 	bound    map[keyspace.ObjectKey]boundPod
 	nominees map[keyspace.ObjectKey]*cluster.Pod
-	// workloads has the first pod of each.
-	workloads map[string]*cluster.Pod
+	// workloads has the first pod of each or, with OwnRequests, the smallest: if any of its pods fits a node, one of these does.
+	workloads map[string][]*cluster.Pod
 }
 
 type boundPod struct {
@@ -55,7 +56,7 @@ func newReplay(options Options) (*replay, error) {
 	scoring, err := newScoring(c, options.Config)
 	return &replay{
 		Options: options, cluster: c, scoring: scoring, sample: drawSample(options), choices: choices{preferences: preferences{cluster: c}},
-		bound: map[keyspace.ObjectKey]boundPod{}, nominees: map[keyspace.ObjectKey]*cluster.Pod{}, workloads: map[string]*cluster.Pod{},
+		bound: map[keyspace.ObjectKey]boundPod{}, nominees: map[keyspace.ObjectKey]*cluster.Pod{}, workloads: map[string][]*cluster.Pod{},
 	}, err
 }
 
@@ -148,11 +149,32 @@ func (r *replay) find(key keyspace.ObjectKey) (slot int, workload string, ok boo
 }
 
 // noteWorkload takes shapes from the history, where the server's defaults have been applied.
-func (r *replay) noteWorkload(change journal.Change) (err error) {
-	if _, workload, ok := r.find(change.Key); ok && r.workloads[workload] == nil {
-		r.workloads[workload], err = decodePod(r.cluster, change.Object)
+func (r *replay) noteWorkload(change journal.Change) error {
+	_, workload, ok := r.find(change.Key)
+	known := r.workloads[workload]
+	if !ok || known != nil && !r.OwnRequests {
+		return nil
+	}
+	pod, err := decodePod(r.cluster, change.Object)
+	if err == nil && !slices.ContainsFunc(known, func(other *cluster.Pod) bool { return standsFor(other, pod) }) {
+		r.workloads[workload] = append(slices.DeleteFunc(known, func(other *cluster.Pod) bool { return standsFor(pod, other) }), pod)
 	}
 	return err
+}
+
+// standsFor says that small asks for the same resources as large, and for no more of any.
+func standsFor(small, large *cluster.Pod) bool {
+	return !slices.ContainsFunc(small.Requests, func(r cluster.Request) bool { return r.Amount > requestOf(large, r.Resource) }) &&
+		!slices.ContainsFunc(large.Requests, func(r cluster.Request) bool { return r.Amount > 0 && requestOf(small, r.Resource) == 0 })
+}
+
+func requestOf(pod *cluster.Pod, resource *cluster.Resource) int64 {
+	for _, r := range pod.Requests {
+		if r.Resource == resource {
+			return r.Amount
+		}
+	}
+	return 0
 }
 
 func (r *replay) nominate(change journal.Change) error {

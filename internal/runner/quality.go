@@ -18,7 +18,8 @@ func (c *cellRun) judgeQuality() (observe func(journal.Change), record func()) {
 	options := quality.Options{
 		Config: c.Profile.SchedulerConfig(c.cell.Point), Warmup: storm.Warmup(), Slots: storm.Len(), Seed: c.Profile.Seed, Repeat: c.cell.Repeat,
 		// A scheduler that starts again queues the pods as they are listed.
-		QueueOrder: bindsConcurrently && command == nil && !c.kubeRestarted.Load(),
+		QueueOrder:  bindsConcurrently && command == nil && !c.kubeRestarted.Load(),
+		OwnRequests: storm.Replays(),
 		Find: func(namespace, name string) (slot int, workload string, ok bool) {
 			if slot, ok = storm.SlotOf(namespace, name); ok {
 				workload = storm.Workload(slot).Name

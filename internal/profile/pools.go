@@ -58,7 +58,7 @@ func (l *loader) pools() {
 		poolVolumeLimits(at.Key("volumeLimits"), pool)
 		pool.tiled = len(pool.Names)+len(pool.NodeLabels)+len(pool.ImagesOn) > 0
 	}
-	if empty == len(l.Cluster.Pools) {
+	if empty > 0 && empty == len(l.Cluster.Pools) {
 		list.Problemf("every pool has 0 nodes, which leaves the cluster no size to scale: give one of them a node")
 	}
 	l.nodeNames(list)

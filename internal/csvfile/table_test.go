@@ -124,7 +124,8 @@ func TestNumbersAreNeverGuessed(t *testing.T) {
 		{",", 0, "99999999999999999999", "too large"},
 	} {
 		got := each(column(c.separator, c.cells), c.decimal, func(t *Table) string { return nameAndSize(t)[2:] })
-		if got != c.want && !(strings.HasPrefix(got, "t.csv") && strings.Contains(got, c.want) && !allDigits(c.want[:1])) {
+		rightlyRefused := strings.HasPrefix(got, "t.csv") && strings.Contains(got, c.want) && !allDigits(c.want[:1])
+		if got != c.want && !rightlyRefused {
 			t.Errorf("%s between %q: got %q, want %q", c.cells, c.separator, got, c.want)
 		}
 	}

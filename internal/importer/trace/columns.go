@@ -83,6 +83,13 @@ type sheet struct {
 	*mapping
 	name    string
 	columns map[*field]column
+	// spellings has the label values so far.
+	spellings map[spelling]string
+}
+
+type spelling struct {
+	field *field
+	lower string
 }
 
 // column has an index of -1 if the file lacks it.
@@ -104,7 +111,7 @@ func (m *mapping) open(name string, source io.Reader, decimal byte) (*sheet, err
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{table, m, name, map[*field]column{}}
+	s := &sheet{table, m, name, map[*field]column{}, map[spelling]string{}}
 	for _, f := range m.fields {
 		s.columns[f] = s.find(f)
 	}

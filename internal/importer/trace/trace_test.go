@@ -178,6 +178,7 @@ func TestProblemsNameThePlaceAndTheCure(t *testing.T) {
 		{fine, "", Options{Preset: "alibaba"}, "alibaba-gpu"},
 		{fine, "", Options{Speedup: 0.001}, "raise --speedup"},
 		{fine, "", Options{Speedup: 1e7}, "lower --speedup"},
+		{fine, "cpu,memory,zone\n4,8Gi,west\n4,8Gi,West\n", Options{}, `nodes.csv:3: column "zone": "West" differs only in case from "west"`},
 		{fine, "cpu,memory\n4,\n", Options{}, `nodes.csv:2: column "memory": the node has no memory`},
 		{gpuNodes, gpuNodes, Options{Preset: "alibaba-gpu"}, `pods.csv:1: there is no column "num_gpu"`},
 		{gpuPods, gpuPods, Options{Preset: "alibaba-gpu"}, `nodes.csv:1: there is no column "gpu"`},

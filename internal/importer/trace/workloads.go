@@ -106,5 +106,10 @@ func (s *sheet) labelValue(f *field, text string) string {
 	if value.Len() > 0 && len(content.IsLabelValue(value.String())) > 0 {
 		s.Refuse(s.columns[f].index, "%.70q cannot be a label's value: keep to 63 characters, with a letter or a digit at each end", text)
 	}
+	key := spelling{f, strings.ToLower(value.String())}
+	if before, known := s.spellings[key]; known && before != value.String() {
+		s.Refuse(s.columns[f].index, "%.70q differs only in case from %q above, and labels tell them apart: write both alike", text, before)
+	}
+	s.spellings[key] = value.String()
 	return value.String()
 }

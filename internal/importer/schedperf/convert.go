@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/yamldoc"
@@ -32,6 +33,8 @@ type converter struct {
 	templates map[string]string
 	poolNames map[string]bool
 	batches   []*batch
+	// copies differ only by a number from objects of the profile. They join it after its check, which they would only slow.
+	copies []apikinds.Object
 	// churnedPods are those that churn makes copies of.
 	churnedPods []*corev1.Pod
 	// runs counts those of all batches.
@@ -82,6 +85,7 @@ func convert(f *File, report *yamldoc.Report, e entry) (importer.Draft, error) {
 	if errors.Is(err, importer.ErrUnusable) {
 		err = c.origins.blame(err, e.workload)
 	}
+	c.profile.Objects = append(c.profile.Objects, c.copies...)
 	return draft, err
 }
 

@@ -58,6 +58,10 @@ func (c *converter) addVolumes(b *batch) {
 		}
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name}
 		claim.Spec.VolumeName = volume.Name
+		if i > 0 {
+			c.copies = append(c.copies, withKind(volume), withKind(claim))
+			continue
+		}
 		c.declare(b.volumes.volumeAt, withKind(volume))
 		c.declare(b.volumes.claimAt, withKind(claim))
 	}

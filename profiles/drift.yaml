@@ -38,10 +38,10 @@ steps:
   - {at: 300ms, do: scale, deployment: web, replicas: 15}
   - {at: 600ms, do: remove, pool: spot, count: 3}
   - {at: 900ms, do: scale, deployment: web, replicas: 60}
-  - {at: 2s, do: join, pool: spot, count: 3}
+  - {at: 3s, do: join, pool: spot, count: 3}
 
 # Without this section, the skew is reported and stays.
-descheduler: {start: 2500ms, every: 250ms, maxEvictions: 4}
+descheduler: {start: 3500ms, every: 250ms, maxEvictions: 4}
 
 workloads:
   - {template: other}

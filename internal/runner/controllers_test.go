@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,9 +43,25 @@ func TestAutoscaleGrowsForOneWorkloadAndSaysWhyNotForThree(t *testing.T) {
 			if scaled.Pools[0] != want || o.poolSize("general") != 10 {
 				t.Errorf("got %+v and %d nodes, want %+v", scaled.Pools[0], o.poolSize("general"), want)
 			}
-			// 56 of the 77 pods are web pods that waited for a boot of a second, or for what was left of one.
-			if o.LatencyMs.Max < 1000 || o.Moving.PendingSeconds < 1 || o.Saturated {
-				t.Errorf("latency %+v, %v s Pending, saturated %v", o.LatencyMs, o.Moving.PendingSeconds, o.Saturated)
+		})
+		t.Run("costs", func(t *testing.T) {
+			// The first 3 nodes count throughout, and each of the 10 new ones from a second's boot before it joined.
+			m, least := o.Moving, 3*o.Moving.Seconds
+			for _, h := range m.Happenings {
+				least += float64(len(h.Nodes)) * (m.Seconds - h.End + 1)
+			}
+			if paid := m.NodeHours * 3600; paid < least || paid >= 13*m.Seconds {
+				t.Errorf("%v node-seconds in %v s, want at least %v", paid, m.Seconds, least)
+			}
+			// In each workload some pod waits for a boot, or to the end.
+			still := map[string]int{}
+			for _, w := range m.PendingBy {
+				if still[w.Workload] = w.Still; w.LongestSeconds < 0.9 || w.LongestSeconds > m.Seconds {
+					t.Errorf("in %v s, %+v", m.Seconds, w)
+				}
+			}
+			if !maps.Equal(still, map[string]int{"web": 0, "oversized": 10, "legacy": 7, "train": 6}) || o.LatencyMs.Max < 1000 {
+				t.Errorf("Pending %+v, latency %+v", m.PendingBy, o.LatencyMs)
 			}
 		})
 		t.Run("too large", func(t *testing.T) {
@@ -88,6 +105,25 @@ func TestConsolidateRemovesNodesAndLosesNoPod(t *testing.T) {
 	})
 }
 
+func TestAutoscalerNeitherOvershootsNorFlaps(t *testing.T) {
+	t.Parallel()
+	onBoth(t, "testdata/wave.yaml", 0, 0, func(t *testing.T, o outcome) {
+		want := result.ScaledPool{Name: "general", Max: 50, Start: 1, End: 3, Added: 11, Removed: 9}
+		if got := o.Moving.Autoscaling.Pools[0]; got != want || o.tally("web", profile.PoolLabel)["general"] != 9 {
+			t.Errorf("got %+v, want %+v, after %+v", got, want, o.Moving.Happenings)
+		}
+	})
+}
+
+func TestDeschedulerKeepsToABudget(t *testing.T) {
+	t.Parallel()
+	o := runBuiltIn(t, sweep.Schedworker, "testdata/budgeted-drift.yaml", 0, 0)[0]
+	drift, lowest := o.Moving.Drift, o.Moving.Deployments[0].Lowest
+	if skew := o.skew("web", corev1.LabelTopologyZone); skew != 0 || drift.Evictions != 2 || lowest.Available != 11 {
+		t.Errorf("the skew is %d and the lowest availability %+v, after %+v", skew, lowest, drift)
+	}
+}
+
 func TestDriftIsRepairedWithFewEvictions(t *testing.T) {
 	t.Parallel()
 	onBoth(t, "drift", 0, 0, func(t *testing.T, o outcome) {
@@ -101,7 +137,7 @@ func TestDriftIsRepairedWithFewEvictions(t *testing.T) {
 			t.Errorf("%d evictions, and %d for web", drift.Evictions, web.Evictions)
 		}
 		for _, h := range o.Moving.Happenings {
-			if h.By == "descheduler" && (h.Pods > 4 || h.Start < 2.5) {
+			if h.By == "descheduler" && (h.Pods > 4 || h.Start < 3.5) {
 				t.Errorf("too many or too early: %+v", h)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/engine/cluster"
 	"github.com/podstorm/podstorm/engine/plugins"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -31,7 +32,8 @@ type obstacle struct {
 }
 
 // obstacleOf takes what the filters say about a new node of a pool that got none.
-func obstacleOf(p *pool, objection *engine.Objection) obstacle {
+// A node that has none at all of a resource, such as GPUs, is not too small but of the wrong kind.
+func obstacleOf(p *pool, objection *engine.Objection, lacksResource bool) obstacle {
 	either := func(growing, fixed distance) distance {
 		if p.mayGrow() {
 			return growing
@@ -44,14 +46,18 @@ func obstacleOf(p *pool, objection *engine.Objection) obstacle {
 	case objection == nil:
 		return obstacle{mayNotGrow, result.WrongPool, p.Name, "it would take them, but has no autoscale"}
 	}
-	switch detail := objection.Status.String(); objection.Plugin {
-	case plugins.NodeResourcesFit:
+	switch detail, plugin := objection.Status.String(), objection.Plugin; {
+	case plugin == plugins.NodeResourcesFit && !lacksResource:
 		return obstacle{either(tooLarge, tooLargeAndMayNotGrow), result.TooLarge, p.Name, detail}
-	case plugins.NodeAffinity, plugins.TaintToleration, plugins.NodeUnschedulable:
+	case plugin == plugins.NodeResourcesFit, plugin == plugins.NodeAffinity, plugin == plugins.TaintToleration, plugin == plugins.NodeUnschedulable:
 		return obstacle{either(notAdmitted, notAdmittedAndMayNotGrow), result.WrongPool, p.Name, detail}
 	default:
 		return obstacle{either(otherRule, otherRuleAndMayNotGrow), result.OtherRule, p.Name, detail}
 	}
+}
+
+func lacksResource(node cluster.NodeID, pod *cluster.Pod) bool {
+	return slices.ContainsFunc(pod.Requests, func(r cluster.Request) bool { return r.Amount > 0 && r.Resource.Allocatable[node] == 0 })
 }
 
 // passedOver says why the pods that are left got no node.
@@ -70,7 +76,7 @@ func (g *growth) passedOver() (rows notGrown) {
 				// Such a pod was not passed over: planning was cut short, and the next round sees to it.
 				if objection == nil && g.hasHeadroom(p) {
 					nearest[i] = obstacle{pool: p.Name}
-				} else if o := obstacleOf(p, objection); nearest[i].pool == "" || o.distance < nearest[i].distance {
+				} else if o := obstacleOf(p, objection, lacksResource(id, q.pods[0])); nearest[i].pool == "" || o.distance < nearest[i].distance {
 					nearest[i] = o
 				}
 			}

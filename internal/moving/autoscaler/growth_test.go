@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"pgregory.net/rapid"
@@ -108,6 +109,11 @@ func TestGrowthAddsTheNodesThatAreNeededOrSaysWhyNot(t *testing.T) {
 			s.addPool("fixed", 4, 1, 0)
 			s.wait("web", 5, 1000, selecting(profile.PoolLabel, "fixed"))
 		}},
+		{"and one without the resource", "train:wrongPool@gpu=1", func(s *site) {
+			s.addPool("p", 4, 0, 9)
+			s.addPool("gpu", 4, 0, 0).Resources["nvidia.com/gpu"] = resource.MustParse("1")
+			s.wait("train", 1, 1000, func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources.Requests["nvidia.com/gpu"] = resource.MustParse("1") })
+		}},
 		{"at the maximum, priority decides", "p=2 low:atMaximum@p=2", func(s *site) {
 			s.addPool("tiny", 1, 0, 9)
 			s.addPool("p", 4, 0, 2)
@@ -201,6 +207,15 @@ func TestTheResultKeepsThePeakOfPodsThatNoLongerWait(t *testing.T) {
 	rows.update(notGrown{{Workload: "big", Cause: result.TooLarge, Pods: 1}})
 	if want := (notGrown{{Workload: "big", Cause: result.TooLarge, Pods: 1, Peak: 1}, {Workload: "web", Cause: result.AtMaximum, Peak: 5}}); !slices.Equal(rows, want) {
 		t.Errorf("got %+v", rows)
+	}
+}
+
+func TestHeadroomScalesThoughThePoolKeepsItsOneNode(t *testing.T) {
+	p := &profile.Profile{Cluster: profile.Cluster{Pools: []profile.Pool{
+		{Name: "fixed", Nodes: 99}, {Name: "small", Nodes: 1, Autoscale: &profile.Autoscale{Min: 1, Max: 21}},
+	}}}
+	if got := newPools(p, 10, func(n int) int { return p.Scaled(n, 10) })[1].record; got.Min != 1 || got.Max != 3 {
+		t.Errorf("got %+v, want a tenth of the headroom", got)
 	}
 }
 

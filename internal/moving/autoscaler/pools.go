@@ -17,17 +17,15 @@ type pool struct {
 	record result.ScaledPool
 }
 
-// newPools scales the limits with each pool, so that one written at its maximum is there at any size.
-// Those of a pool without nodes follow the cluster.
+// newPools scales a minimum with its pool, and the headroom with the cluster. So a pool written at
+// a limit is there at any size, and the rounding of a small pool's size is not multiplied.
 func newPools(p *profile.Profile, nodes int, withCluster func(int) int) (pools []*pool) {
 	for i, size := range scenario.PoolSizes(p, nodes) {
 		written := &p.Cluster.Pools[i]
-		record, scaled := result.ScaledPool{Name: written.Name}, withCluster
-		if written.Nodes > 0 {
-			scaled = func(limit int) int { return (limit*size + written.Nodes/2) / written.Nodes }
-		}
+		record := result.ScaledPool{Name: written.Name}
 		if limits := written.Autoscale; limits != nil {
-			record.Min, record.Max = scaled(limits.Min), scaled(limits.Max)
+			record.Min = (limits.Min*size + written.Nodes/2) / max(1, written.Nodes)
+			record.Max = size + withCluster(limits.Max-written.Nodes)
 		}
 		pools = append(pools, &pool{written, record})
 	}

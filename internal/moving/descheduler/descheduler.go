@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/podstorm/podstorm/internal/moving"
@@ -122,13 +123,16 @@ func (d *descheduler) round(ctx context.Context, snapshot moving.Snapshot, sprea
 	p := &planner{world: w, spreads: spreads, movable: func(pod *corev1.Pod, workload string) bool {
 		return whole[whatif.OwnerOf(pod)] && d.stage.Replaceable(pod) && d.stage.WorkloadOf(pod) == workload
 	}}
-	before := d.drift
+	before, missed := d.drift, map[types.UID]bool{}
 	for _, s := range spreads {
 		if !s.isBroken() {
 			delete(d.stamina, s.spreadID)
-		} else if err := d.repair(ctx, p, s, d.settings.MaxEvictions-(d.drift.Evictions-before.Evictions)); err != nil {
+		} else if err := d.repair(ctx, p, s, d.settings.MaxEvictions-(d.drift.Evictions-before.Evictions), missed); err != nil {
 			return err
 		}
+	}
+	if len(missed) > 0 {
+		d.drift.Refused += refusals(d.stage.Snapshot(), missed)
 	}
 	// A budget's status follows its pods a moment later, and that counts as no change.
 	budgetMayLag := d.drift.Refused > before.Refused && changes != d.lastRound
@@ -138,8 +142,19 @@ func (d *descheduler) round(ctx context.Context, snapshot moving.Snapshot, sprea
 	return nil
 }
 
-// repair evicts up to limit pods for one spread. It stops at the first that a budget refuses.
-func (d *descheduler) repair(ctx context.Context, p *planner, s *spread, limit int) error {
+// refusals counts the missed pods that a budget kept, and not those that a scale-down or a drain took first.
+func refusals(snapshot moving.Snapshot, missed map[types.UID]bool) (count int) {
+	for _, pod := range snapshot.Pods {
+		staysThere := func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName && whatif.InService(node) }
+		if missed[pod.UID] && pod.DeletionTimestamp == nil && slices.ContainsFunc(snapshot.Nodes, staysThere) {
+			count++
+		}
+	}
+	return count
+}
+
+// repair evicts up to limit pods for one spread. It stops at the first that it cannot, and adds that to missed.
+func (d *descheduler) repair(ctx context.Context, p *planner, s *spread, limit int, missed map[types.UID]bool) error {
 	h := result.Happening{By: "descheduler", Kind: "evict", Start: d.stage.Now().Seconds()}
 	unevenness := s.unevenness()
 	pods := p.repair(s, limit)
@@ -158,7 +173,7 @@ func (d *descheduler) repair(ctx context.Context, p *planner, s *spread, limit i
 			return err
 		}
 		if !evicted {
-			d.drift.Refused++
+			missed[pod.UID] = true
 			break
 		}
 		h.Pods++

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"pgregory.net/rapid"
 
@@ -128,6 +129,18 @@ func TestRepairEvictsOnlyWhereTheSuccessorDoesBetter(t *testing.T) {
 		s.Nodes[i].Labels["rack"] = rack
 	}
 	check("a level spread over racks is not given up for the zones", s, nil, 9, anyPod, 3, 1, 0, 0, 0)
+}
+
+func TestOnlyAPodThatStaysWasRefused(t *testing.T) {
+	s, missed := zoned([]int{3, 1}), map[types.UID]bool{"gone": true}
+	for _, pod := range s.Pods[1:] {
+		pod.UID = types.UID(pod.Name)
+		missed[pod.UID] = true
+	}
+	s.Pods[1].DeletionTimestamp, s.Nodes[1].Spec.Unschedulable = new(metav1.Now()), true
+	if got := refusals(s, missed); got != 1 {
+		t.Errorf("%d refusals, for one pod each that is gone, terminating, being drained and staying", got)
+	}
 }
 
 func TestSkewIsCountedAsASchedulerDoes(t *testing.T) {

@@ -91,9 +91,9 @@ func TestAProfileCannotOutgrowItsSavedCopy(t *testing.T) {
 		uses     int
 		want     string
 	}{
-		{withArgument(strings.Repeat("x", 1<<20)), 1000, "a reused manifest"},
-		// Each is a byte when read, and four when written.
-		{withArgument(strings.Repeat(`\x01`, 300_000)), 8, "could not be loaded again"},
+		{withArgument(strings.Repeat("x", 1<<20)), 1000, "reused manifests may stand for"},
+		// Each is four bytes when read, and ten when written.
+		{withArgument(strings.Repeat("😀", 7_000_000)), 1, "could not be loaded again"},
 	} {
 		templates := "templates: {web: {file: m.yaml}"
 		for i := range c.uses - 1 {

@@ -99,14 +99,18 @@ var (
 	rawInJSONOnly = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 	// The encoder quotes these again if they would read as another type.
 	safeUnquoted = regexp.MustCompile(`^\w[ -~]*$`)
+	// kubectl follows YAML 1.1, which has more booleans than the encoder knows.
+	oldBoolean = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$`)
 )
 
 func toBlockStyle(node *yaml.Node) {
 	if node.Kind != yaml.ScalarNode || safeUnquoted.MatchString(node.Value) {
 		node.Style = 0
 	}
-	for _, child := range node.Content {
-		toBlockStyle(child)
+	for i, child := range node.Content {
+		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; isKey || !oldBoolean.MatchString(child.Value) {
+			toBlockStyle(child)
+		}
 	}
 	// A list of numbers may have thousands, and is easier to read on one line.
 	if node.Kind == yaml.SequenceNode && !slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Tag != "!!int" }) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestSyntaxErrorsNameTheLineAndTheCause(t *testing.T) {
@@ -82,6 +83,13 @@ func TestListsOfNumbersTakeOneLine(t *testing.T) {
 	}
 }
 
+func TestValuesThatKubectlTakesForBooleansAreQuoted(t *testing.T) {
+	const want = "labels:\n  a: \"n\"\n  b: \"Yes\"\n  c: none\n"
+	if got, err := Marshal(shop{Labels: map[string]string{"a": "n", "b": "Yes", "c": "none"}}); string(got) != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 // FuzzJSONAsYAML holds that JSON values in a row become as many documents, wherever the parser takes them at all.
 func FuzzJSONAsYAML(f *testing.F) {
 	f.Add(`{"a": "\/\ud83d\ude00"}`, "\n\t", uint8(2))
@@ -127,6 +135,22 @@ func FuzzDecode(f *testing.F) {
 		}
 		if err != nil {
 			t.Errorf("what was read cannot be read again: %v\n%s", err, written)
+		}
+	})
+}
+
+// FuzzMayUseAlias holds that the shortcut never spares a text with an alias the check for bombs.
+func FuzzMayUseAlias(f *testing.F) {
+	f.Add("a: &x 1\nb: *x")
+	f.Add("[&a-1 {k: v},{<<: *a-1}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		var report Report
+		if !utf8.ValidString(text) {
+			return // Callers decode first.
+		}
+		report.Parse("f", []byte(text))
+		if report.size.aliasedValues > 0 && !mayUseAlias([]byte(text)) {
+			t.Errorf("missed the alias in %q", text)
 		}
 	})
 }

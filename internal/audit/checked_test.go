@@ -111,7 +111,7 @@ func TestWorkersThatJoinALoneOneAreNeverAccused(t *testing.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
 		for range 2 {
 			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4)
-			steps, alone := s.steps(workloads), s.random.IntN(100)
+			steps, alone := s.steps(workloads, atOnce), s.random.IntN(100)
 			for i := range 150 {
 				steps[s.random.IntN(len(steps))]()
 				if s.joined = i >= alone; s.joined && s.random.IntN(4) == 0 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -40,6 +41,8 @@ type naive struct {
 	ignores kind
 	// joined says that there are other workers, so that bindings are checked.
 	joined bool
+	// now dates the pods that are created.
+	now time.Duration
 	// labels has the nodes that exist.
 	labels map[string]map[string]string
 	// Each task is in one of these. A deleted one stays assumed until its binding fails.
@@ -64,9 +67,16 @@ func (s *naive) setNode(name, zone string) {
 	s.limitVolumes(name, attachLimit)
 }
 
+func (s *naive) dropNode(name string) {
+	if s.labels[name] != nil {
+		s.deleteNode(name)
+		delete(s.labels, name)
+	}
+}
+
 func (s *naive) create(w *workload, node string) {
 	t := &task{w, fmt.Sprint("p", len(s.pods)), node}
-	edits := []podEdit{app(w.app)}
+	edits := []podEdit{app(w.app), createdAt(int64(s.now / time.Second))}
 	when := func(wanted bool, edit podEdit) {
 		if wanted {
 			edits = append(edits, edit)

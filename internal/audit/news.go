@@ -66,3 +66,41 @@ func (n *news) heardBy(creation journal.Change) uint64 {
 	}
 	return creation.Version
 }
+
+// stretch is a part of the history, with the pods that were surely decided in it.
+type stretch struct {
+	window
+	pods []*pod
+}
+
+// divide groups pods by the changes to nodes that their decisions fell between. It leaves out those that span the whole.
+// The cuts are few, which bounds the work, and the same for all workloads, which then share layouts.
+func (n *news) divide(pods []*pod, whole window) (stretches []stretch) {
+	const parts = 12
+	if len(n.changes) == 0 {
+		return nil
+	}
+	var cuts []uint64
+	for i := range parts + 1 {
+		cuts = append(cuts, n.changes[i*(len(n.changes)-1)/parts])
+	}
+	known := map[window]int{}
+	for _, p := range pods {
+		w := whole
+		for _, cut := range cuts {
+			if cut <= p.window().from {
+				w.from = max(w.from, cut)
+			} else if cut > p.arrived {
+				w.to = min(w.to, cut-1)
+			}
+		}
+		if w == whole {
+			continue
+		}
+		if _, found := known[w]; !found {
+			known[w], stretches = len(stretches), append(stretches, stretch{window: w})
+		}
+		stretches[known[w]].pods = append(stretches[known[w]].pods, p)
+	}
+	return stretches
+}

@@ -103,13 +103,22 @@ func (s *spread) layoutID() string {
 	return id
 }
 
-// judgeSpread holds each binding to the skew that the last decision in its domain
-// must have seen, and then the last decision of all to the skew that was left.
+// judgeSpread can only count on nodes that stood still, and over a rolling upgrade none does. So it looks again at shorter stretches.
 func (h *hindsight) judgeSpread(s *spread, carriers []*pod) {
 	members, whole := boundUnder(spreadFilter, carriers)
 	if len(members) == 0 {
 		return
 	}
+	stretches := h.news.divide(members, whole)
+	h.judgeSkews(s, members, whole)
+	for _, one := range stretches {
+		h.judgeSkews(s, one.pods, one.window)
+	}
+}
+
+// judgeSkews holds each binding to the skew that the last decision in its domain
+// must have seen, and then the last decision of all to the skew that was left.
+func (h *hindsight) judgeSkews(s *spread, members []*pod, whole window) {
 	l := h.layout(s.layoutID(), whole, s.domainOf)
 	members = slices.DeleteFunc(members, func(p *pod) bool { return !l.places[p.node].steady || s.honoursTaints && p.retolerated })
 	if len(members) == 0 {

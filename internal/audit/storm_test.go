@@ -32,7 +32,7 @@ func TestShuffledAndFailedBindingsAreNeverAccused(t *testing.T) {
 		workloads := rapid.SliceOfN(rapid.Custom(anyWorkload), 1, 3).Draw(t, "workloads")
 		for range 10 {
 			s := newNaive(rapid.Uint64().Draw(t, "seed"), 4)
-			steps := s.steps(workloads)
+			steps := s.steps(workloads, atOnce)
 			for range 150 {
 				steps[s.random.IntN(len(steps))]()
 			}
@@ -46,7 +46,10 @@ func TestShuffledAndFailedBindingsAreNeverAccused(t *testing.T) {
 	})
 }
 
-func (s *naive) steps(workloads []*workload) []func() {
+func atOnce(change func()) { change() }
+
+// steps makes its changes to nodes through onNodes.
+func (s *naive) steps(workloads []*workload, onNodes func(change func())) []func() {
 	anyOf := func() *workload { return workloads[s.random.IntN(len(workloads))] }
 	node := func() string { return fmt.Sprint("n", s.random.IntN(5)) }
 	remove := func(tasks *[]*task) {
@@ -67,13 +70,8 @@ func (s *naive) steps(workloads []*workload) []func() {
 			}
 		},
 		func() { s.create(anyOf(), node()) },
-		func() { s.setNode(node(), string(rune('a'+s.random.IntN(4)))) },
-		func() {
-			if name := node(); s.labels[name] != nil {
-				s.deleteNode(name)
-				delete(s.labels, name)
-			}
-		},
+		func() { onNodes(func() { s.setNode(node(), string(rune('a'+s.random.IntN(4)))) }) },
+		func() { onNodes(func() { s.dropNode(node()) }) },
 		func() {
 			if len(s.bound) > 0 {
 				t := s.bound[s.random.IntN(len(s.bound))]

@@ -50,17 +50,21 @@ func TestStartupCountsPodsThatNeverRanAsInfinitelyLate(t *testing.T) {
 	}
 }
 
-func TestAGrowingWaitForRoomIsSaturation(t *testing.T) {
-	l := NewLedger(numbered{pods: 1000})
-	l.FollowStarts()
-	for slot := range 1000 {
-		at := time.Duration(slot+1) * ms
-		l.offerAt(slot, at, 0)
-		l.seeAt(slot, unschedulable, "full", at+ms)
-		l.liveAt(slot, mortal, 2*at+ms)
-	}
-	if cell := fill(l); !cell.Saturated || len(cell.Warnings) != 1 {
-		t.Errorf("saturated %v, warnings %q", cell.Saturated, cell.Warnings)
+func TestAGrowingWaitForRoomIsSaturationUnlessNodesBoot(t *testing.T) {
+	for _, boots := range []bool{false, true} {
+		l := NewLedger(numbered{pods: 1000})
+		if l.FollowStarts(); boots {
+			l.ExpectBoots()
+		}
+		for slot := range 1000 {
+			at := time.Duration(slot+1) * ms
+			l.offerAt(slot, at, 0)
+			l.seeAt(slot, unschedulable, "full", at+ms)
+			l.liveAt(slot, mortal, 2*at+ms)
+		}
+		if cell := fill(l); cell.Saturated == boots || len(cell.Warnings) != 1 {
+			t.Errorf("boots %v: saturated %v, warnings %q", boots, cell.Saturated, cell.Warnings)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package moving
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -11,11 +12,28 @@ import (
 	"github.com/podstorm/podstorm/internal/profile"
 )
 
-// choose draws a step's nodes among the eligible ones, and takes each before another step can. Both functions run under the lock.
-// The draw depends on the seed, the repeat and the step, so all settings of a repeat lose the same nodes.
-func (s *Stage) choose(a *act, eligible func(*node) bool, take func(*node)) ([]*node, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// onNodes takes a step's nodes before a later step can, and returns the rest of it. It wants the lock.
+func (s *Stage) onNodes(a *act, eligible func(*node) bool, take func(*node), rest func(context.Context, *act, []*node) error) func(context.Context, *act) error {
+	nodes, err := s.choose(a, eligible)
+	if err != nil {
+		return func(context.Context, *act) error { return err }
+	}
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		take(n)
+		names[i] = n.name
+		if a.Do == profile.Fail || a.Do == profile.Remove {
+			for p := range n.pods {
+				a.Pods += oneIf(!p.going)
+			}
+		}
+	}
+	a.name(names)
+	return func(ctx context.Context, a *act) error { return rest(ctx, a, nodes) }
+}
+
+// choose draws by the seed, the repeat and the step, so all settings of a repeat lose the same nodes.
+func (s *Stage) choose(a *act, eligible func(*node) bool) ([]*node, error) {
 	var nodes []*node
 	for _, n := range s.nodes {
 		if n.exists && (a.Pool == "" || a.Pool == n.pool) && (a.Zone == "" || a.Zone == n.zone) && eligible(n) {
@@ -34,12 +52,6 @@ func (s *Stage) choose(a *act, eligible func(*node) bool, take func(*node)) ([]*
 		inService := func(n *node) int { return oneIf(!n.failed && !n.cordoned) }
 		slices.SortStableFunc(nodes, func(a, b *node) int { return inService(a) - inService(b) })
 	}
-	names := make([]string, count)
-	for i, n := range nodes[:count] {
-		take(n)
-		names[i] = n.name
-	}
-	a.name(names)
 	return nodes[:count], nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,25 +25,10 @@ type Drained struct {
 	Empty bool
 }
 
-// Cordon returns when the view shows it, as Uncordon does.
-func (s *Stage) Cordon(ctx context.Context, node string) error { return s.setCordon(ctx, node, true) }
+// slowestRetry is how long kubectl drain waits after a refusal.
+const slowestRetry = 5 * time.Second
 
-// Uncordon opens a node to new pods again.
-func (s *Stage) Uncordon(ctx context.Context, node string) error {
-	return s.setCordon(ctx, node, false)
-}
-
-func (s *Stage) setCordon(ctx context.Context, name string, cordoned bool) error {
-	if err := s.patch(ctx, nodeResource, "", name, fmt.Sprintf(`{"spec":{"unschedulable":%t}}`, cordoned)); err != nil {
-		return err
-	}
-	return s.await(ctx, "cordon yet to show", func() int {
-		n := s.node(name)
-		return oneIf(n.exists && n.cordoned != cordoned)
-	})
-}
-
-// drain is one under way.
+// drain is one under way. It changes under the stage's lock.
 type drain struct {
 	Drained
 	// refusedBy has the budget that last refused each pod, and budget the last of all.
@@ -53,30 +37,33 @@ type drain struct {
 	// It was blocked from its first refusal until its last eviction or refusal.
 	from, to time.Duration
 	left     int
+	gaveUp   bool
 }
 
 // Drain cordons a node, evicts its pods under their budgets and waits for them to go. It gives up after patience.
 func (s *Stage) Drain(ctx context.Context, node string, patience time.Duration) (Drained, error) {
 	started := s.clock()
+	deadline := started + patience + s.options.Outage
 	d := &drain{refusedBy: map[*pod]string{}, from: never}
 	s.locked(func() { s.draining++ })
 	defer s.locked(func() {
 		if s.draining--; d.from != never {
 			s.blocked = append(s.blocked, result.BlockedDrain{
-				Node: node, Budget: d.budget, Start: d.from.Seconds(), Seconds: (d.to - d.from).Seconds(), GaveUp: d.left > 0, PodsLeft: d.left,
+				Node: node, Budget: d.budget, Start: d.from.Seconds(), Seconds: (d.to - d.from).Seconds(), GaveUp: d.gaveUp, PodsLeft: d.left,
 			})
 		}
 	})
 	if err := s.Cordon(ctx, node); err != nil {
 		return d.Drained, err
 	}
-	for {
+	for asked := false; ; asked = true {
 		running, stopping, retry := s.tenants(node)
-		if d.Empty = len(running)+stopping == 0; d.Empty {
+		d.left = len(running) + stopping
+		if d.Empty = d.left == 0; d.Empty {
 			return d.Drained, nil
 		}
-		if now := s.clock(); now-started > patience+s.options.Outage {
-			if d.left, d.to = len(running)+stopping, now; d.from == never {
+		if now := s.clock(); asked && now >= deadline {
+			if d.gaveUp, d.to = true, now; d.from == never {
 				d.from = started
 			}
 			return d.Drained, nil
@@ -84,10 +71,11 @@ func (s *Stage) Drain(ctx context.Context, node string, patience time.Duration) 
 		if err := s.evictAll(ctx, d, running); err != nil {
 			return d.Drained, err
 		}
+		// Waiting for pods to stop takes no request.
 		if len(d.refusedBy) == 0 {
-			retry = glance
+			retry /= look / glance
 		}
-		if err := pause.For(ctx, retry); err != nil {
+		if err := pause.For(ctx, min(retry, deadline-s.clock())); err != nil {
 			return d.Drained, err
 		}
 	}
@@ -100,38 +88,53 @@ func (s *Stage) tenants(node string) (running []*pod, stopping int, retry time.D
 	for p := range s.node(node).pods {
 		switch {
 		case p.stays || p.ended:
-		case p.going:
+		case p.going || p.evicted:
 			stopping++
 		default:
 			running = append(running, p)
 		}
 	}
 	slices.SortFunc(running, byName)
-	return running, stopping, max(look, time.Duration(s.draining)*glance)
+	return running, stopping, min(slowestRetry, max(look, time.Duration(s.draining)*glance))
 }
 
 func byName(a, b *pod) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
-// evictAll asks a budget that has refused nothing more in this round.
+// evictAll asks for the pods side by side, as kubectl does: one by one, the first replacements
+// would be ready before the last pod had left. Those that a budget has refused queue until it refuses again.
 func (s *Stage) evictAll(ctx context.Context, d *drain, pods []*pod) error {
-	spent := map[string]bool{}
+	var queues [][]*pod
+	queueOf, refusedBy := map[string]int{}, d.refusedBy
+	d.refusedBy = map[*pod]string{}
 	for _, p := range pods {
-		if spent[d.refusedBy[p]] {
-			continue
-		}
-		evicted, budget, err := s.evict(ctx, p)
-		if err != nil {
-			return err
-		}
-		d.to = s.clock()
-		d.Evicted += oneIf(evicted)
-		if delete(d.refusedBy, p); budget != "" {
-			d.refusedBy[p], spent[budget], d.budget, d.from = budget, true, budget, min(d.from, d.to)
+		budget := refusedBy[p]
+		if i, queued := queueOf[budget]; queued && budget != "" {
+			queues[i], d.refusedBy[p] = append(queues[i], p), budget
+		} else {
+			queueOf[budget], queues = len(queues), append(queues, []*pod{p})
 		}
 	}
-	return nil
+	return each(ctx, len(queues), inFlight, func(ctx context.Context, i int) error {
+		for _, p := range queues[i] {
+			evicted, budget, err := s.evict(ctx, p)
+			if err != nil {
+				return err
+			}
+			if s.locked(func() { d.note(p, evicted, budget, s.clock()) }); budget != "" {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+func (d *drain) note(p *pod, evicted bool, budget string, now time.Duration) {
+	d.to, d.Evicted = now, d.Evicted+oneIf(evicted)
+	if delete(d.refusedBy, p); budget != "" {
+		d.refusedBy[p], d.budget, d.from = budget, budget, min(d.from, now)
+	}
 }
 
 // Evict makes one attempt. It is false if a budget refuses or the pod is gone, and true once the view shows it going.
@@ -152,9 +155,13 @@ func (s *Stage) Evict(ctx context.Context, victim *corev1.Pod) (evicted bool, er
 }
 
 func (s *Stage) evict(ctx context.Context, p *pod) (evicted bool, budget string, err error) {
+	if err := s.evictions.Acquire(ctx, 1); err != nil {
+		return false, "", context.Cause(ctx)
+	}
+	defer s.evictions.Release(1)
 	var again bool
 	s.locked(func() { again, p.evicted = p.evicted, true })
-	// The view may not show yet what an earlier round did.
+	// A drain and a controller may want the same pod.
 	if again {
 		return false, "", nil
 	}

@@ -2,9 +2,6 @@ package moving
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -43,18 +40,14 @@ func toleratedOutage(pod []byte) time.Duration {
 // overdue says that the pod has stayed on its failed node for as long as the step lets it.
 func (p *pod) overdue() bool { return !p.going && p.node.evicting && p.tolerates == defaultToleration }
 
+// cutOff wants the lock.
+func (s *Stage) cutOff(n *node) {
+	n.failed, n.inOutage = true, true
+	s.reviewPodsOn(n)
+}
+
 // fail does what Kubernetes' node lifecycle controller does once it misses a node's heartbeats.
-func (s *Stage) fail(ctx context.Context, a *act) error {
-	nodes, err := s.choose(a, func(n *node) bool { return !n.down() }, func(n *node) {
-		n.failed = true
-		s.reviewPodsOn(n)
-		for p := range n.pods {
-			a.Pods += oneIf(!p.going)
-		}
-	})
-	if err != nil {
-		return err
-	}
+func (s *Stage) fail(ctx context.Context, a *act, nodes []*node) error {
 	failed := s.clock()
 	if err := s.setReachable(ctx, nodes, false); err != nil {
 		return err
@@ -75,7 +68,26 @@ func (s *Stage) fail(ctx context.Context, a *act) error {
 			s.reviewPodsOn(n)
 		}
 	})
+	defer s.locked(func() {
+		for _, n := range nodes {
+			n.inOutage = false
+		}
+	})
 	return s.setReachable(ctx, nodes, true)
+}
+
+// Stranded counts the storm's pods that cannot start, because their node has failed.
+func (s *Stage) Stranded() (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, n := range s.nodes {
+		if n.failed {
+			for p := range n.pods {
+				count += oneIf(p.group.storm && !p.started && !p.ended)
+			}
+		}
+	}
+	return count
 }
 
 // evictOverdue returns at until. From from on, it deletes the pods that have only the default toleration.
@@ -102,37 +114,4 @@ func (s *Stage) evictOverdue(ctx context.Context, nodes []*node, from, until tim
 			return err
 		}
 	}
-}
-
-// setReachable keeps a node tainted for as long as it is not ready.
-func (s *Stage) setReachable(ctx context.Context, nodes []*node, reachable bool) error {
-	const status = `{"status":{"conditions":[{"type":"Ready","status":%q,"reason":%q}]}}`
-	return each(ctx, len(nodes), inFlight, func(ctx context.Context, i int) error {
-		n := nodes[i]
-		if reachable {
-			if err := s.patch(ctx, nodeResource, "", n.name, fmt.Sprintf(status, corev1.ConditionTrue, "KubeletReady"), "status"); err != nil {
-				return err
-			}
-			return s.taint(ctx, n)
-		}
-		if err := s.taint(ctx, n, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute); err != nil {
-			return err
-		}
-		return s.patch(ctx, nodeResource, "", n.name, fmt.Sprintf(status, corev1.ConditionUnknown, "NodeStatusUnknown"), "status")
-	})
-}
-
-// taint gives the node the taint unreachable with just these effects.
-func (s *Stage) taint(ctx context.Context, n *node, effects ...corev1.TaintEffect) error {
-	var latest *stored
-	s.locked(func() { latest = n.stored })
-	taints := slices.DeleteFunc(slices.Clone(decode(latest, emptyNode).Spec.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable })
-	for _, effect := range effects {
-		taints = append(taints, corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: effect})
-	}
-	list, err := json.Marshal(taints)
-	if err != nil {
-		return err
-	}
-	return s.patch(ctx, nodeResource, "", n.name, fmt.Sprintf(`{"spec":{"taints":%s}}`, list))
 }

@@ -60,6 +60,10 @@ func (s *Stage) Preview(pool, zone string) *corev1.Node {
 func (s *Stage) Reserve(pool, zone string) *corev1.Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.reserve(pool, zone)
+}
+
+func (s *Stage) reserve(pool, zone string) *corev1.Node {
 	p := s.pools[pool]
 	i := p.free(zone)
 	p.taken[i] = true

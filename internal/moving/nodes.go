@@ -1,6 +1,7 @@
 package moving
 
 import (
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +37,13 @@ type node struct {
 	failed, removed bool
 	// evicting says that it has been failed for longer than its step's toleration.
 	evicting bool
+	// inOutage outlasts failed until the node has been made reachable, so that no second failure's requests overtake that.
+	inOutage bool
 	claimed  bool
+
+	// writing guards written, which is nil until the stage changes the node's spec.
+	writing sync.Mutex
+	written *nodeSpec
 }
 
 func (n *node) down() bool { return n.failed || n.removed }

@@ -1,8 +1,10 @@
 package moving
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/podstorm/podstorm/internal/pause"
@@ -39,13 +41,11 @@ func (s *Stage) Start(ctx context.Context, controllers ...Controller) error {
 		return err
 	}
 	for i, step := range s.profile.Prepare {
-		if err := s.play(ctx, cue{step, "prepare", i}); err != nil {
+		if err := s.open(ctx, cue{step, "prepare", i})(); err != nil {
 			return err
 		}
 	}
-	for i, step := range s.profile.Steps {
-		s.playInTime(ctx, cue{step, "steps", i})
-	}
+	s.conduct(ctx)
 	s.locked(func() {
 		s.prepared = s.clock() - started
 		s.still = len(s.profile.Steps)+len(s.deployments)+len(s.controllers)+s.pending == 0 && !s.lingering
@@ -70,29 +70,39 @@ func (s *Stage) linger(ctx context.Context, task func() error) {
 	s.tasks.Go(func() { s.report(ctx, task()) })
 }
 
-func (s *Stage) playInTime(ctx context.Context, c cue) {
-	s.steps.Add(1)
-	s.tasks.Go(func() {
-		defer s.steps.Done()
+// conduct begins the timed steps one after another, so that those of one moment keep the order of the list.
+func (s *Stage) conduct(ctx context.Context) {
+	var cues []cue
+	for i, step := range s.profile.Steps {
+		cues = append(cues, cue{step, "steps", i})
 		// A step that the cell does not wait for need not begin, either.
-		if c.inBackground() {
-			s.linger(ctx, func() error { return s.playAt(ctx, c) })
-			return
+		s.steps.Add(oneIf(!cues[i].inBackground()))
+	}
+	slices.SortStableFunc(cues, func(a, b cue) int { return cmp.Compare(a.At.Duration, b.At.Duration) })
+	s.tasks.Go(func() {
+		for _, c := range cues {
+			finish := func() error { return nil }
+			if s.reach(ctx, c.At.Duration) {
+				finish = s.open(ctx, c)
+			}
+			if !c.inBackground() {
+				s.tasks.Go(func() {
+					defer s.steps.Done()
+					s.report(ctx, finish())
+				})
+			}
 		}
-		s.report(ctx, s.playAt(ctx, c))
 	})
 }
 
-func (s *Stage) playAt(ctx context.Context, c cue) error {
+// reach waits for a time since the first measured arrival. It is false if ctx has ended.
+func (s *Stage) reach(ctx context.Context, at time.Duration) bool {
 	for s.Now() < 0 {
-		if err := pause.For(ctx, glance); err != nil {
-			return err
+		if pause.For(ctx, glance) != nil {
+			return false
 		}
 	}
-	if err := pause.For(ctx, c.At.Duration-s.Now()); err != nil {
-		return err
-	}
-	return s.play(ctx, c)
+	return pause.For(ctx, at-s.Now()) == nil && ctx.Err() == nil
 }
 
 // Settle returns when the steps have ended, and both the cluster and, by settleStorm, the storm's pods have come to rest.
@@ -118,11 +128,16 @@ func (s *Stage) Settle(ctx context.Context, settleStorm func(context.Context) er
 
 func (s *Stage) awaitRest(ctx context.Context, allowance time.Duration) error {
 	started := time.Now()
-	changes, changed, calmSince := s.Changes(), started, started
+	changes, changed := s.Changes(), started
+	unbound, calmSince := s.unboundReplicas(), started
 	for {
 		unrest, mayStir := s.unrest()
 		if now := s.Changes(); now != changes {
 			changes, changed = now, time.Now()
+		}
+		// A pod looks unschedulable until its next attempt, which may be far back in the scheduler's queue.
+		if now := s.unboundReplicas(); now != unbound {
+			unbound, calmSince = now, time.Now()
 		}
 		switch {
 		case unrest == "" && (!mayStir || time.Since(calmSince) >= quiet+s.options.Outage):
@@ -158,6 +173,15 @@ func (s *Stage) unrest() (what string, mayStir bool) {
 		mayStir = mayStir || d.group.unbound > 0
 	}
 	return "", mayStir
+}
+
+func (s *Stage) unboundReplicas() (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.deployments {
+		count += d.group.unbound
+	}
+	return count
 }
 
 // await returns once left, which is called under the lock, is 0. It fails if that stays the same for too long.

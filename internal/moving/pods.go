@@ -26,7 +26,7 @@ type standing struct {
 	// node is nil while it is unbound.
 	node *node
 	// attempted says that it was found unschedulable, or is gated.
-	ready, attempted, nominated bool
+	started, ready, attempted, nominated bool
 	// going says that it is terminating, has ended or is gone.
 	going, ended bool
 }
@@ -123,6 +123,7 @@ func (s *Stage) forget(p *pod) {
 func (s *Stage) standingOf(object []byte) (st standing) {
 	phase := corev1.PodPhase(protofield.PodPhase.Bytes(object))
 	st.ended = phase == corev1.PodSucceeded || phase == corev1.PodFailed
+	st.started = phase == corev1.PodRunning
 	st.going = st.ended || protofield.Deletion.Bytes(object) != nil
 	if name := protofield.PodNode.Bytes(object); len(name) > 0 {
 		st.node, st.ready = s.node(string(name)), s.profile.Kubelets == nil

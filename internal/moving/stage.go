@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
 	"github.com/podstorm/podstorm/internal/apiext"
@@ -55,6 +56,8 @@ type Stage struct {
 	// patience is how long anything may go without progress.
 	patience    time.Duration
 	controllers []Controller
+	// evictions bounds the open requests of all drains together.
+	evictions *semaphore.Weighted
 
 	// stop ends all tasks. steps are those of them that the cell waits for.
 	stop         context.CancelFunc
@@ -82,7 +85,7 @@ func New(options Options) (*Stage, error) {
 	}
 	p := options.Profile
 	return &Stage{
-		options: options, profile: p, client: client, stop: func() {}, origin: never,
+		options: options, profile: p, client: client, stop: func() {}, origin: never, evictions: semaphore.NewWeighted(inFlight),
 		patience: p.Load.Timeout.Duration + options.Outage + p.ControllerPatience(),
 		view:     newView(), groups: newGroups(p), pools: newPools(p, options.Point.Nodes),
 	}, nil

@@ -24,8 +24,8 @@ type act struct {
 	*result.Happening
 }
 
-// play returns when the step has ended, or for one in the background, when later steps can count on it.
-func (s *Stage) play(ctx context.Context, c cue) error {
+// open begins a step, so that later ones can count on it. finish plays the rest, unless that is in the background.
+func (s *Stage) open(ctx context.Context, c cue) (finish func() error) {
 	a := &act{c, &result.Happening{By: c.section, Kind: string(c.Do), Label: string(c.Do)}}
 	var rest func(context.Context, *act) error
 	s.locked(func() {
@@ -33,7 +33,7 @@ func (s *Stage) play(ctx context.Context, c cue) error {
 		s.happenings = append(s.happenings, a.Happening)
 		rest = s.begin(a)
 	})
-	finish := func() error {
+	finish = func() error {
 		err := rest(ctx, a)
 		s.locked(func() { a.End = s.clock().Seconds() })
 		if err != nil {
@@ -43,9 +43,9 @@ func (s *Stage) play(ctx context.Context, c cue) error {
 	}
 	if c.inBackground() {
 		s.linger(ctx, finish)
-		return nil
+		return func() error { return nil }
 	}
-	return finish()
+	return finish
 }
 
 // begin does the part of a step that takes no time, under the lock, and returns the rest.
@@ -69,15 +69,15 @@ func (s *Stage) begin(a *act) func(context.Context, *act) error {
 	case profile.Scale:
 		return s.scale
 	case profile.Join:
-		return s.join
+		return s.orderNodes(a)
 	case profile.Fail:
-		return s.fail
+		return s.onNodes(a, func(n *node) bool { return !n.inOutage && !n.removed }, s.cutOff, s.fail)
 	case profile.Drain:
-		return s.drainNodes
+		return s.onNodes(a, func(n *node) bool { return !n.claimed && !n.down() && !n.cordoned }, claim, s.drainNodes)
 	case profile.Upgrade:
-		return s.upgrade
+		return s.onNodes(a, func(n *node) bool { return !n.claimed && !n.down() }, claim, s.upgrade)
 	}
-	return s.removeNodes
+	return s.onNodes(a, func(n *node) bool { return !n.claimed && !n.removed }, claim, s.removeNodes)
 }
 
 func counted(count int, noun string) string {

@@ -11,27 +11,26 @@ import (
 	"github.com/podstorm/podstorm/internal/pause"
 )
 
-func (s *Stage) join(ctx context.Context, a *act) error {
+// orderNodes wants the lock.
+func (s *Stage) orderNodes(a *act) func(context.Context, *act) error {
 	nodes := make([]*corev1.Node, s.Scaled(a.Count))
 	names := make([]string, len(nodes))
 	for i := range nodes {
-		nodes[i] = s.Reserve(a.Pool, a.Zone)
+		nodes[i] = s.reserve(a.Pool, a.Zone)
 		names[i] = nodes[i].Name
 	}
-	s.locked(func() { a.name(names) })
-	if err := pause.For(ctx, a.Boot.Duration); err != nil {
-		return err
+	a.name(names)
+	return func(ctx context.Context, a *act) error {
+		if err := pause.For(ctx, a.Boot.Duration); err != nil {
+			return err
+		}
+		return s.Join(ctx, nodes...)
 	}
-	return s.Join(ctx, nodes...)
 }
 
 func claim(n *node) { n.claimed = true }
 
-func (s *Stage) drainNodes(ctx context.Context, a *act) error {
-	nodes, err := s.choose(a, func(n *node) bool { return !n.claimed && !n.down() && !n.cordoned }, claim)
-	if err != nil {
-		return err
-	}
+func (s *Stage) drainNodes(ctx context.Context, a *act, nodes []*node) error {
 	defer s.release(nodes...)
 	// All are closed first, so that no pod moves to one that is next.
 	if err := each(ctx, len(nodes), inFlight, func(ctx context.Context, i int) error { return s.Cordon(ctx, nodes[i].name) }); err != nil {
@@ -55,15 +54,11 @@ func (s *Stage) drainFor(ctx context.Context, a *act, n *node) (empty bool, err 
 }
 
 // upgrade begins no further node once a drain has given up, as a managed cluster's upgrade then fails.
-func (s *Stage) upgrade(ctx context.Context, a *act) error {
-	nodes, err := s.choose(a, func(n *node) bool { return !n.claimed && !n.down() }, claim)
-	if err != nil {
-		return err
-	}
+func (s *Stage) upgrade(ctx context.Context, a *act, nodes []*node) error {
 	defer s.release(nodes...)
 	var replaced atomic.Int64
 	var blocked atomic.Bool
-	err = each(ctx, len(nodes), s.Scaled(a.Surge), func(ctx context.Context, i int) error {
+	err := each(ctx, len(nodes), s.Scaled(a.Surge), func(ctx context.Context, i int) error {
 		if blocked.Load() {
 			return nil
 		}
@@ -89,16 +84,7 @@ func (s *Stage) upgrade(ctx context.Context, a *act) error {
 	return err
 }
 
-func (s *Stage) removeNodes(ctx context.Context, a *act) error {
-	nodes, err := s.choose(a, func(n *node) bool { return !n.claimed && !n.removed }, func(n *node) {
-		claim(n)
-		for p := range n.pods {
-			a.Pods += oneIf(!p.going)
-		}
-	})
-	if err != nil {
-		return err
-	}
+func (s *Stage) removeNodes(ctx context.Context, _ *act, nodes []*node) error {
 	return each(ctx, len(nodes), inFlight, func(ctx context.Context, i int) error { return s.Remove(ctx, nodes[i].name) })
 }
 

@@ -77,7 +77,7 @@ type BlockedDrain struct {
 	// Start is the first refusal, and Seconds runs from there until the last eviction, or until the drain gave up.
 	Start   float64 `json:"start"`
 	Seconds float64 `json:"seconds"`
-	// GaveUp says that its time ran out, with PodsLeft on the node.
+	// GaveUp says that its time ran out. PodsLeft were on the node then, or when the cell's end cut it off.
 	GaveUp   bool `json:"gaveUp"`
 	PodsLeft int  `json:"podsLeft,omitempty"`
 }

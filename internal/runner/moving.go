@@ -57,6 +57,14 @@ func (c *cellRun) otherPods() int {
 	return c.cell.Moving.OtherPods
 }
 
+// strandedPods counts the storm's pods that are bound to a failed node and never started.
+func (c *cellRun) strandedPods() int {
+	if c.stage == nil {
+		return 0
+	}
+	return c.stage.Stranded()
+}
+
 // addMoves tells the audit of the pods that steps and Deployments brought, and that nodes did not stand still.
 func (c *cellRun) addMoves(evidence *audit.Evidence) {
 	if c.stage == nil {

@@ -200,6 +200,37 @@ func TestABudgetThatAllowsNothingStopsTheUpgrade(t *testing.T) {
 	})
 }
 
+func TestADrainedNodeLeavesASpreadThatHonoursTaints(t *testing.T) {
+	// Two zones are drained and one of them also fails. If they still counted, as empty, the third could take no replacement.
+	movingOnBoth(t, "zone-outage", func(p *profile.Profile) {
+		p.Deployments = p.Deployments[1:]
+		p.Steps = []profile.Step{
+			{Do: profile.Drain, Zone: "zone-a", Timeout: p.Load.Timeout},
+			{Do: profile.Drain, Zone: "zone-b", Timeout: p.Load.Timeout},
+			{Do: profile.Fail, Zone: "zone-b", Toleration: &metav1.Duration{}},
+		}
+	}, func(t *testing.T, o outcome) {
+		if o.wantAllAvailable(t, 60); o.Moving.Rescheduling.Replaced < 40 {
+			t.Errorf("%+v", o.Moving.Rescheduling)
+		}
+		for name, node := range o.nodes {
+			if want := map[string]int{"zone-a": 1, "zone-b": 3}[node.Labels[corev1.LabelTopologyZone]]; len(node.Spec.Taints) != want || node.Spec.Unschedulable != (want > 0) {
+				t.Errorf("%s has %+v, want %d taints", name, node.Spec, want)
+			}
+		}
+	})
+}
+
+func TestPodsThatCannotStartOnAFailedNodeDoNotHoldTheCell(t *testing.T) {
+	t.Parallel()
+	p := hastened(t, "node-failure", sweep.Schedworker)
+	p.Templates["batch"].Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+	p.Deployments, p.Steps, p.Prepare = nil, nil, []profile.Step{{Do: profile.Fail, Pool: "node", Toleration: &metav1.Duration{}}}
+	if o := playValid(t, p); o.Pods.Bound != 30 || o.Moving.Unreplaced != 30 || o.StartupMs.P50 != result.Never {
+		t.Errorf("%+v, %d unreplaced, started after %+v", o.Pods, o.Moving.Unreplaced, o.StartupMs)
+	}
+}
+
 func TestStepsOnPodsAndObjects(t *testing.T) {
 	movingOnBoth(t, "testdata/steps.yaml", nil, func(t *testing.T, o outcome) {
 		m := o.Moving

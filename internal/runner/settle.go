@@ -35,6 +35,7 @@ func (c *cellRun) settle(ctx context.Context) error {
 			before, changed = progress, time.Now()
 		}
 		leaving := len(c.ledger.Leaving(1)) > 0
+		starting := tally.Starting - c.strandedPods()
 		roomIsComing := tally.Mortal > 0 || placedPodsEnd
 		switch still := time.Since(changed) - outage; {
 		// A pod that has preempted others is in flight again.
@@ -42,9 +43,9 @@ func (c *cellRun) settle(ctx context.Context) error {
 		case leaving && still > timeout:
 			return fmt.Errorf("pods were still due to leave %v (load.timeout) after the last was bound: lower the rate", timeout)
 		case leaving:
-		case tally.Starting > 0 && still > timeout:
-			return fmt.Errorf("no pod started for %v (load.timeout) while %d were bound and yet to run: raise it above the longest pull and start", timeout, tally.Starting)
-		case tally.Starting > 0:
+		case starting > 0 && still > timeout:
+			return fmt.Errorf("no pod started for %v (load.timeout) while %d were bound and yet to run: raise it above the longest pull and start", timeout, starting)
+		case starting > 0:
 		case tally.Unschedulable == 0, !roomIsComing && still >= quiet:
 			return nil
 		case still > max(timeout, quiet):

@@ -48,13 +48,19 @@ func TestConsolidationRemovesOnlyNodesWhosePodsCanMove(t *testing.T) {
 	}{
 		{"empty nodes go, down to the minimum", "3 2 atMinimum=2", func(s *site) { s.pools[0].record.Min = 2 }},
 		{"the emptiest go first, and those half used stay", "2 3", func(s *site) {
-			s.deploy("web", 500, []int{0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 3})
+			s.deploy(500, []int{0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 3})
 		}},
-		{"the room is counted once", "3 2 noRoom=2", func(s *site) { s.deploy("web", 1500, []int{0, 1, 2, 3}) }},
+		{"the room is counted once", "3 2 noRoom=2", func(s *site) { s.deploy(1500, []int{0, 1, 2, 3}) }},
 		{"a pod without an owner holds its node", "3 2 noOwner=2", func(s *site) { s.run("bare", 100, []int{0, 1}) }},
-		{"anti-affinity holds its nodes", "3 noRoom=3", func(s *site) { s.deploy("web", 100, []int{0, 1, 2}, apart(corev1.LabelHostname)) }},
+		{"anti-affinity holds its nodes", "3 noRoom=3", func(s *site) { s.deploy(100, []int{0, 1, 2}, apart(corev1.LabelHostname)) }},
+		{"a spread that honours taints does not count the node being emptied", "3 2 noRoom=2", func(s *site) {
+			s.deploy(1500, []int{0, 1, 2, 3}, overZones, func(pod *corev1.Pod) {
+				spread := &pod.Spec.TopologySpreadConstraints[0]
+				spread.TopologyKey, spread.NodeTaintsPolicy = corev1.LabelHostname, new(corev1.NodeInclusionPolicyHonor)
+			})
+		}},
 		{"a budget is spent once", "3 budget=3", func(s *site) {
-			s.deploy("web", 100, []int{0, 1, 2, 3})
+			s.deploy(100, []int{0, 1, 2, 3})
 			s.addBudget("web", 1)
 		}},
 		{"pods on their way need room too", "3 2 noRoom=2", func(s *site) {
@@ -78,7 +84,7 @@ func TestConsolidationRemovesOnlyNodesWhosePodsCanMove(t *testing.T) {
 func TestANodeWhoseDrainFailedIsTriedAgainOnlyAfterItWasWellUsed(t *testing.T) {
 	s := &site{}
 	s.addPool("p", 4, 2, 9)
-	s.deploy("web", 1000, []int{0, 0, 1})
+	s.deploy(1000, []int{0, 0, 1})
 	c := s.consolidation(0)
 	c.failed[s.Nodes[1].Name] = true
 	before := s.choice(c)

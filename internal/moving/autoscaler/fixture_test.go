@@ -118,7 +118,8 @@ func (s *site) run(app string, millicores int, nodes []int, edits ...edit) {
 }
 
 // deploy is run for the pods of a ReplicaSet.
-func (s *site) deploy(app string, millicores int, nodes []int, edits ...edit) {
+func (s *site) deploy(millicores int, nodes []int, edits ...edit) {
+	const app = "web"
 	s.Objects = append(s.Objects, &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: app}, Spec: appsv1.ReplicaSetSpec{Replicas: new(int32(len(nodes)))},
 	})

@@ -112,7 +112,9 @@ func TestGrowthAddsTheNodesThatAreNeededOrSaysWhyNot(t *testing.T) {
 		{"and one without the resource", "train:wrongPool@gpu=1", func(s *site) {
 			s.addPool("p", 4, 0, 9)
 			s.addPool("gpu", 4, 0, 0).Resources["nvidia.com/gpu"] = resource.MustParse("1")
-			s.wait("train", 1, 1000, func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources.Requests["nvidia.com/gpu"] = resource.MustParse("1") })
+			s.wait("train", 1, 1000, func(pod *corev1.Pod) {
+				pod.Spec.Containers[0].Resources.Requests["nvidia.com/gpu"] = resource.MustParse("1")
+			})
 		}},
 		{"at the maximum, priority decides", "p=2 low:atMaximum@p=2", func(s *site) {
 			s.addPool("tiny", 1, 0, 9)
@@ -138,7 +140,9 @@ func TestGrowthAddsTheNodesThatAreNeededOrSaysWhyNot(t *testing.T) {
 func TestANodeBeingDrainedIsRecalledBeforeOneIsAdded(t *testing.T) {
 	s := &site{}
 	s.addPool("p", 4, 3, 9)
-	s.Nodes[1].Spec.Unschedulable, s.Nodes[2].Spec.Unschedulable = true, true
+	for _, node := range s.Nodes[1:] {
+		node.Spec = corev1.NodeSpec{Unschedulable: true, Taints: []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}}
+	}
 	s.wait("web", 6, 1000)
 	g := s.plan(outlook{retiring: []string{s.Nodes[1].Name, s.Nodes[2].Name}})
 	if len(g.added) != 0 || !maps.Equal(g.recalled, map[string]bool{s.Nodes[1].Name: true}) {

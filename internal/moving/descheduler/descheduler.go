@@ -76,14 +76,11 @@ func (d *descheduler) Run(ctx context.Context) error {
 			return nil
 		}
 	}
-	for {
+	// The last sample is of the cell's end.
+	defer func() { d.sample(d.stage.Now()) }()
+	for ctx.Err() == nil {
 		began, changes := d.stage.Now(), d.stage.Changes()
-		snapshot := d.stage.Snapshot()
-		spreads := spreadsOf(snapshot, d.stage.WorkloadOf)
-		d.history.note(spreads, began.Seconds())
-		if ctx.Err() != nil {
-			return nil
-		}
+		snapshot, spreads := d.sample(began)
 		rest := max(sampleInterval, restPerSample*(d.stage.Now()-began))
 		switch {
 		case d.settings == nil:
@@ -98,6 +95,14 @@ func (d *descheduler) Run(ctx context.Context) error {
 		}
 		d.sleep(ctx, rest, nextRound, changes)
 	}
+	return nil
+}
+
+func (d *descheduler) sample(now time.Duration) (moving.Snapshot, []*spread) {
+	snapshot := d.stage.Snapshot()
+	spreads := spreadsOf(snapshot, d.stage.WorkloadOf)
+	d.history.note(spreads, now.Seconds())
+	return snapshot, spreads
 }
 
 // sleep returns once the cluster has changed and rest has passed, or a round is due that has something to do.

@@ -100,10 +100,14 @@ func (w *World) Best(pod *cluster.Pod) (best []cluster.NodeID) {
 	return best
 }
 
-// Cordon sets a node's spec.unschedulable.
+// Cordon sets a node's spec.unschedulable, and the taint that follows from it.
 func (w *World) Cordon(id cluster.NodeID, cordoned bool) {
 	node := *w.Node(id)
 	node.Spec.Unschedulable = cordoned
+	node.Spec.Taints = slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+	if cordoned {
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	}
 	w.SetNode(&node)
 }
 

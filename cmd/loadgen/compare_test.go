@@ -20,8 +20,8 @@ func TestCompareRunsAPairAndAsksForMore(t *testing.T) {
 	if err := json.Unmarshal(in.stdout.Bytes(), &r); err != nil {
 		t.Fatal(err)
 	}
-	// The base seeks 85% of 400 nodes, and the default 47%.
-	if c := r.Checks[0]; len(c.BaseValues) != 1 || c.BaseValues[0] != 340 || c.NewValues[0] != 188 || c.Needed < 6 {
+	// The base seeks all 400 nodes, and the default 47%.
+	if c := r.Checks[0]; len(c.BaseValues) != 1 || c.BaseValues[0] != 400 || c.NewValues[0] != 188 || c.Needed < 6 {
 		t.Errorf("%+v", c)
 	}
 	if page, err := os.ReadFile(filepath.Join(out, "report.html")); !strings.Contains(string(page), "1 pair cannot decide") {

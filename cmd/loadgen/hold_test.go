@@ -26,14 +26,17 @@ func TestAHeldRunServesKubectlUntilInterrupted(t *testing.T) {
 		return string(out)
 	}
 
+	if leases := kubectl("get leases -A -o name"); strings.Count(leases, "schedworker-") != 1 {
+		t.Errorf("want the lease of the one live worker:\n%s", leases)
+	}
 	if pods := kubectl("get pods -o wide"); strings.Count(pods, "Running") != 20 || strings.Count(pods, "Pending") != 30 {
 		t.Errorf("want 20 Running and 30 Pending:\n%s", pods)
 	}
 	kubectl("create deployment mine --image pause --replicas 2")
 	kubectl("rollout status deployment mine --timeout 1m")
-	if events := kubectl("get events --field-selector reason=FailedScheduling"); !strings.Contains(events, "anti-affinity") {
-		t.Errorf("no reason among the events:\n%s", events)
-	}
+	eventually(t, "an event gives the reason", func() bool {
+		return strings.Contains(kubectl("get events --field-selector reason=FailedScheduling"), "anti-affinity")
+	})
 	folder, err := result.Open(filepath.Join(dir, "out"))
 	if err != nil || len(folder.Cells) != 1 || !folder.Cells[0].Valid {
 		t.Errorf("the result was not saved before the hold: %v", err)

@@ -4,10 +4,10 @@ package main
 import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/loadgen"
-	"github.com/podstorm/podstorm/internal/runner"
+	"github.com/podstorm/podstorm/internal/roles"
 )
 
 func main() {
-	runner.ServeIfChild()
+	roles.ServeIfChild()
 	cli.Main(loadgen.Command())
 }

@@ -1,13 +1,13 @@
 package kubescheduler
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
+
+	"github.com/podstorm/podstorm/internal/promtext"
 )
 
 // Totals are running sums from the scheduler's own metrics.
@@ -45,20 +45,18 @@ func (i *Instance) Totals(ctx context.Context) (Totals, error) {
 }
 
 func parseTotals(metrics io.Reader) (totals Totals, err error) {
+	text, err := io.ReadAll(metrics)
 	byPlugin := map[string]float64{}
-	lines := bufio.NewScanner(metrics)
-	for lines.Scan() {
-		line := lines.Text()
-		if rest, is := strings.CutPrefix(line, "scheduler_scheduling_algorithm_duration_seconds"); is {
-			totals.Cycle.add(rest)
+	for series, value := range promtext.Samples(string(text)) {
+		if rest, is := strings.CutPrefix(series, "scheduler_scheduling_algorithm_duration_seconds"); is {
+			totals.Cycle.add(rest, value)
 		}
-		if rest, is := strings.CutPrefix(line, "scheduler_framework_extension_point_duration_seconds"); is && strings.Contains(rest, `extension_point="Bind"`) {
-			totals.Bind.add(rest)
+		if rest, is := strings.CutPrefix(series, "scheduler_framework_extension_point_duration_seconds"); is && strings.Contains(rest, `extension_point="Bind"`) {
+			totals.Bind.add(rest, value)
 		}
-		if rest, is := strings.CutPrefix(line, `scheduler_plugin_evaluation_total{extension_point="Filter",plugin="`); is {
+		if rest, is := strings.CutPrefix(series, `scheduler_plugin_evaluation_total{extension_point="Filter",plugin="`); is {
 			plugin, _, _ := strings.Cut(rest, `"`)
-			count, _ := valueOf(rest) // It is zero if it cannot be read.
-			byPlugin[plugin] += count
+			byPlugin[plugin] += value
 		}
 	}
 	// This filter is never skipped, so it sees every node unless another comes before it and refuses some.
@@ -68,21 +66,15 @@ func parseTotals(metrics io.Reader) (totals Totals, err error) {
 			totals.Filtered = 0
 		}
 	}
-	return totals, lines.Err()
+	return totals, err
 }
 
-func valueOf(sample string) (float64, error) {
-	return strconv.ParseFloat(sample[strings.LastIndexByte(sample, ' ')+1:], 64)
-}
-
-// add takes a histogram's line from its suffix on.
-func (t *Timer) add(sample string) {
-	value, err := valueOf(sample)
+// add takes a histogram's series from its suffix on.
+func (t *Timer) add(suffix string, value float64) {
 	switch {
-	case err != nil:
-	case strings.HasPrefix(sample, "_sum"):
+	case strings.HasPrefix(suffix, "_sum"):
 		t.Seconds += value
-	case strings.HasPrefix(sample, "_count"):
+	case strings.HasPrefix(suffix, "_count"):
 		t.Count += value
 	}
 }

@@ -10,12 +10,13 @@ import (
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/launcher"
 	"github.com/podstorm/podstorm/internal/observe"
-	"github.com/podstorm/podstorm/internal/runner"
+	"github.com/podstorm/podstorm/internal/roles"
 )
 
 func agentCommand() *cobra.Command {
-	var opts runner.AgentOptions
+	var opts launcher.Options
 	var metrics observe.Settings
 	cmd := &cobra.Command{
 		Use:   "agent --nats URL",
@@ -41,7 +42,7 @@ func agentCommand() *cobra.Command {
 			err = errors.New("an agent joins runs over NATS: add --nats")
 		case opts.Binary != "" && opts.Role != agent.Scheduler:
 			err = errors.New("--scheduler-binary is for --role scheduler")
-		case opts.API != runner.Endpoint{} && opts.Role != agent.FakeAPI:
+		case opts.API != roles.Endpoint{} && opts.Role != agent.FakeAPI:
 			err = errors.New("--listen and --advertise are for --role fakeapi")
 		}
 		if err != nil {
@@ -56,7 +57,7 @@ func agentCommand() *cobra.Command {
 		}
 		defer opts.Observer.Close()
 		opts.Log, opts.RoleMetrics.Pprof = cmd.ErrOrStderr(), metrics.Pprof && opts.RoleMetrics.Listen != ""
-		return runner.ServeAgent(cmd.Context(), opts)
+		return launcher.Serve(cmd.Context(), opts)
 	}
 	return cmd
 }

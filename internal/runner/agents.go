@@ -11,6 +11,7 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
 	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -33,7 +34,7 @@ func (o Options) checkPlaces() error {
 	}
 	if o.Server != nil {
 		refuse(len(o.Agents.Roles) > 0 || o.generators() > 0, "agents and generators need a cluster that the run starts itself: leave out --kubeconfig, or --agents and --generators (load.generators)")
-		refuse(o.API != Endpoint{}, "--listen and --advertise are for a fakeapi that the run starts itself: leave them out, or --kubeconfig")
+		refuse(o.API != roles.Endpoint{}, "--listen and --advertise are for a fakeapi that the run starts itself: leave them out, or --kubeconfig")
 		return errors.Join(problems...)
 	}
 	remoteAPI, remoteSchedulers := o.onAgents(agent.FakeAPI), o.onAgents(agent.Scheduler)
@@ -41,14 +42,14 @@ func (o Options) checkPlaces() error {
 	refuse(len(o.Agents.Roles) > 0 && o.Hold != nil, "--hold is for a run on one host: leave out --hold or --agents")
 	refuse(o.onAgents(agent.Generator) && o.Profile.Load.Arrival.Shape == profile.Trace, "generators on agents cannot replay a trace, whose rows are only on this host: take generator out of --agents, and use --generators for processes on this host")
 	refuse(remoteAPI && len(o.Services.Etcd.Endpoints) == 0, "fakeapi on an agent needs an etcd that both it and this host can reach: add --etcd")
-	refuse(remoteAPI && o.API != Endpoint{}, "fakeapi runs on an agent: give --listen and --advertise to that agent, and not to the run")
+	refuse(remoteAPI && o.API != roles.Endpoint{}, "fakeapi runs on an agent: give --listen and --advertise to that agent, and not to the run")
 	refuse(remoteSchedulers && !remoteAPI && o.API.Listen == "", "schedulers on agents must reach this host's fakeapi: add --listen 0.0.0.0:6443 --advertise THIS-HOST, or add fakeapi to --agents")
 	for _, name := range o.Profile.Sweep.Schedulers {
 		_, hasPath := o.Profile.Scheduler.Binaries[name]
 		refuse(remoteSchedulers && name != sweep.Schedworker && (name != sweep.KubeScheduler || hasPath),
 			"an agent runs no path or command of the run's, as "+name+" is: give --scheduler-binary to the agent and --scheduler kube-scheduler to the run")
 	}
-	return errors.Join(append(problems, o.API.check())...)
+	return errors.Join(append(problems, o.API.Check())...)
 }
 
 // recruit holds the run's agents until release, which must follow even after an error.

@@ -23,6 +23,7 @@ import (
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/servicetest"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/testpeer"
@@ -218,7 +219,7 @@ func TestBottleneckInTheMachinesCPU(t *testing.T) {
 				}
 			})
 		}
-		for _, role := range []string{apiRole.Name, etcdRole.Name, natsRole.Name, workerRole.Name} {
+		for _, role := range []string{roles.API.Name, roles.Etcd.Name, roles.NATS.Name, roles.Worker.Name} {
 			must(t, syscall.Setpriority(syscall.PRIO_PGRP, top.child(role).(localChild).PID(), 19))
 		}
 	}})

@@ -186,8 +186,7 @@ func (c *cellRun) play(cell context.Context) error {
 	}
 	c.display.Phase("measuring")
 	recordTimings := c.askScheduler(ctx)
-	recordConflicts := c.countConflicts(ctx)
-	recordWork := c.countWork(ctx)
+	recordCounters := c.countOnServer(ctx)
 	stopMeasuring := c.measureHosts(ctx)
 	finishFaults := c.startFaults(ctx)
 	if c.onStorm != nil {
@@ -200,8 +199,7 @@ func (c *cellRun) play(cell context.Context) error {
 	err = cmp.Or(err, finishFaults())
 	if stopMeasuring(); err == nil {
 		recordTimings()
-		recordConflicts()
-		recordWork()
+		recordCounters()
 	}
 	return err
 }

@@ -19,11 +19,12 @@ import (
 	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 func TestMain(m *testing.M) {
-	ServeIfChild()
+	roles.ServeIfChild()
 	os.Exit(m.Run())
 }
 
@@ -98,7 +99,7 @@ func TestACellAccountsForEveryPodStageAndRole(t *testing.T) {
 // one pod before it sends the next, would hide nearly all of this stall.
 func TestAFrozenAPIServerShowsInP99(t *testing.T) {
 	cell := runSmall(t, 800, 200, func(top *topology) {
-		api := top.child(apiRole.Name)
+		api := top.child(roles.API.Name)
 		time.Sleep(time.Second / 2)
 		if err := api.Signal(syscall.SIGSTOP); err != nil {
 			t.Error(err)
@@ -132,7 +133,7 @@ func TestPodsThatCannotFitEndTheCellWithTheirReason(t *testing.T) {
 }
 
 func TestALostComponentMakesTheCellInvalid(t *testing.T) {
-	for _, role := range []string{etcdRole.Name, natsRole.Name, apiRole.Name, workerRole.Name} {
+	for _, role := range []string{roles.Etcd.Name, roles.NATS.Name, roles.API.Name, roles.Worker.Name} {
 		t.Run(role, func(t *testing.T) {
 			cell := runSmall(t, 40_000, 2000, func(top *topology) {
 				time.Sleep(100 * time.Millisecond)
@@ -149,7 +150,7 @@ func TestALostComponentMakesTheCellInvalid(t *testing.T) {
 
 func TestAHungSchedulerEndsTheCell(t *testing.T) {
 	cell := runSmall(t, 400, 200, func(top *topology) {
-		if err := top.child(workerRole.Name).Signal(syscall.SIGSTOP); err != nil {
+		if err := top.child(roles.Worker.Name).Signal(syscall.SIGSTOP); err != nil {
 			t.Error(err)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/realstack"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
@@ -74,8 +75,8 @@ func TestACellIsGivenUpAfterItsDrain(t *testing.T) {
 	must(t, err)
 	p.Load.Drain.Duration = 2 * time.Second
 	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard,
-		onStorm:    func(top *topology) { must(t, top.child(workerRole.Name).Signal(syscall.SIGSTOP)) },
-		afterStorm: func(top *topology) { must(t, top.child(workerRole.Name).Signal(syscall.SIGCONT)) },
+		onStorm:    func(top *topology) { must(t, top.child(roles.Worker.Name).Signal(syscall.SIGSTOP)) },
+		afterStorm: func(top *topology) { must(t, top.child(roles.Worker.Name).Signal(syscall.SIGCONT)) },
 	})
 	must(t, err)
 	folder, err := result.Open(dir)

@@ -11,6 +11,7 @@ import (
 	"github.com/podstorm/podstorm/internal/apiwatch"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/saboteur"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -20,15 +21,17 @@ func (c *cellRun) startFaults(ctx context.Context) (finish func() error) {
 	if len(faults) == 0 {
 		return func() error { return nil }
 	}
-	s, err := c.newSaboteur(faults)
+	plan := saboteur.Plan{Clock: c.ledger, Kubeconfig: c.topology.kubeconfig(), Outage: c.longestOutage(), Fail: c.topology.lost}
+	for _, f := range faults {
+		plan.Faults = append(plan.Faults, saboteur.Fault{Fault: f, Label: c.faultLabel(f), Victim: c.victimOf(f)})
+	}
+	stop, err := saboteur.Start(ctx, plan)
 	if err != nil {
 		c.topology.lost(err)
 		return func() error { return err }
 	}
-	stop := s.start(ctx)
 	return func() error {
-		stop()
-		if c.cell.Faults = s.records; c.cell.Rate != sweep.Max {
+		if c.cell.Faults = stop(); c.cell.Rate != sweep.Max {
 			c.ledger.Recoveries(c.cell.Faults)
 			for _, f := range c.cell.Faults {
 				if f.Happened && (f.Role == profile.NATSRole || f.Role == profile.GeneratorRole) {
@@ -41,7 +44,7 @@ func (c *cellRun) startFaults(ctx context.Context) (finish func() error) {
 }
 
 // victimOf is the process that a fault hits, or nil for a fault of the API. checkFaults has seen to it that there is one.
-func (c *cellRun) victimOf(f profile.Fault) *member {
+func (c *cellRun) victimOf(f profile.Fault) saboteur.Victim {
 	if f.Role == "" {
 		return nil
 	}

@@ -16,7 +16,9 @@ import (
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/foreign"
+	"github.com/podstorm/podstorm/internal/launcher"
 	"github.com/podstorm/podstorm/internal/observe"
+	"github.com/podstorm/podstorm/internal/roles"
 )
 
 // startServices runs an etcd and a NATS until the end of the test.
@@ -75,7 +77,7 @@ func TestFaultsReachAFakeapiOnAnAgent(t *testing.T) {
 	defer serving.Wait()
 	defer stop()
 	serving.Go(func() {
-		if err := ServeAgent(ctx, AgentOptions{Name: "far", Role: agent.FakeAPI, NATS: services.NATS, Observer: observer, Log: io.Discard}); err != nil {
+		if err := launcher.Serve(ctx, launcher.Options{Name: "far", Role: agent.FakeAPI, NATS: services.NATS, Observer: observer, Log: io.Discard}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -87,8 +89,8 @@ sweep: {rate: 100}
 faults: [{kind: kill, role: fakeapi, at: 500ms, for: 300ms}]
 `, Options{
 		Services: services, Agents: Agents{Roles: []agent.Role{agent.FakeAPI}, Wait: time.Minute},
-		onStorm:    func(top *topology) { before = top.child(apiRole.Name) },
-		afterStorm: func(top *topology) { after = top.child(apiRole.Name) },
+		onStorm:    func(top *topology) { before = top.child(roles.API.Name) },
+		afterStorm: func(top *topology) { after = top.child(roles.API.Name) },
 	})
 	wantUnharmed(t, cell, 200)
 	if _, remote := after.(*agent.Child); !remote || after == before {

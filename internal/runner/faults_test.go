@@ -13,6 +13,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
@@ -95,7 +96,7 @@ func TestFaultsDoNotExcuseARealLoss(t *testing.T) {
 load: {duration: 30s}
 sweep: {rate: 100}
 faults: [{kind: freeze, role: scheduler, at: 0s, for: 30s}]
-`, Options{onStorm: func(top *topology) { must(t, top.members(apiRole.Name)[0].running().Signal(os.Kill)) }})
+`, Options{onStorm: func(top *topology) { must(t, top.members(roles.API.Name)[0].running().Signal(os.Kill)) }})
 	wantInvalid(t, cell, "fakeapi ended")
 }
 

@@ -4,67 +4,11 @@ import (
 	"context"
 
 	"github.com/podstorm/podstorm/internal/agent"
-	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/generator"
-	"github.com/podstorm/podstorm/internal/observe"
-	"github.com/podstorm/podstorm/internal/process"
-	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
-	"github.com/podstorm/podstorm/internal/scenario"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
-
-// generatorJob is all that a generator needs to build its pods.
-type generatorJob struct {
-	Profile string
-	Point   sweep.Point
-	Share   generator.Share
-	Stream  string
-}
-
-type generatorConfig struct {
-	generatorJob
-	NATS    bus.Access
-	Metrics observe.Settings
-	// Trace is the path of the profile's, on this host. It is no part of a job, which may come from another.
-	Trace string
-}
-
-var generatorRole = process.Role[generatorConfig, struct{}]{
-	Name: profile.GeneratorRole,
-	Run: func(ctx context.Context, cfg generatorConfig, ready func(struct{})) error {
-		observer, err := observe.Start(cfg.Metrics)
-		if err != nil {
-			return err
-		}
-		defer observer.Close()
-		pods, err := cfg.storm()
-		if err != nil {
-			return err
-		}
-		js, err := cfg.NATS.Connect(ctx)
-		if err != nil {
-			return err
-		}
-		defer js.Conn().Close()
-		return generator.Serve(ctx, js, cfg.Stream, pods, cfg.Share, func() {
-			observer.Ready()
-			ready(struct{}{})
-		})
-	},
-}
-
-func (cfg generatorConfig) storm() (*scenario.Storm, error) {
-	p, err := profile.LoadResolved([]byte(cfg.Profile))
-	if err != nil {
-		return nil, err
-	}
-	s, err := scenario.Build(withTraceAt(p, cfg.Trace), cfg.Point)
-	if err != nil {
-		return nil, err
-	}
-	return s.Storm, nil
-}
 
 // generators is how many processes publish the storm. With none, the coordinator does.
 func (o Options) generators() int {
@@ -108,23 +52,24 @@ func (c *cellRun) startFleet(ctx context.Context, own *generator.Generator) (pla
 	wait := c.alongside(ctx, fleet.Supervise)
 	finish = func() {
 		wait()
-		c.topology.stop(generatorRole.Name)
+		c.topology.stop(roles.Generator.Name)
 		account := fleet.Close()
 		c.cell.Generators = &result.Generators{Count: size, ClockUncertaintyMs: 1000 * account.Uncertainty.Seconds(), StoodIn: account.StoodIn}
 	}
 
 	members := make([]*member, size)
 	for i := range members {
-		job := generatorJob{string(resolved), c.cell.Point, generator.Share{Index: i, Of: size}, cluster.api.Stream}
+		job := roles.GeneratorJob{Profile: string(resolved), Point: c.cell.Point, Share: generator.Share{Index: i, Of: size}, Stream: cluster.api.Stream}
 		if c.onAgents(agent.Generator) {
-			members[i] = remoteMember[generatorJob, struct{}](c.topology, c.crew[agent.Generator][i], job, nil)
+			members[i] = remoteMember[roles.GeneratorJob, struct{}](c.topology, c.crew[agent.Generator][i], job, nil)
 		} else {
-			members[i] = localMember(c.topology, generatorRole, &generatorConfig{generatorJob: job, NATS: cluster.services.NATS, Trace: c.Profile.Load.Arrival.File}, nil)
+			cfg := &roles.GeneratorConfig{GeneratorJob: job, NATS: cluster.services.NATS, Metrics: c.metrics.of(roles.Generator.Name, i), Trace: c.Profile.Load.Arrival.File}
+			members[i] = localMember(c.topology, roles.Generator, cfg, nil)
 		}
 	}
 	starting, cancel := c.startLimit(ctx)
 	defer cancel()
-	return fleet.Play, finish, c.topology.join(starting, generatorRole.Name, members...)
+	return fleet.Play, finish, c.topology.join(starting, roles.Generator.Name, members...)
 }
 
 // warnOfClocks comes after the ledger has filled the cell.

@@ -8,13 +8,14 @@ import (
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
 func TestAGeneratorThatHangsUnaskedLosesNoPodAndInvalidatesByItsLag(t *testing.T) {
 	p, err := profile.Load("testdata/small.yaml", profile.Overrides{Pods: new(200), Rates: []sweep.Rate{200}, Generators: new(2)})
 	must(t, err)
-	freeze := func(top *topology) { must(t, top.child(generatorRole.Name).Signal(syscall.SIGSTOP)) }
+	freeze := func(top *topology) { must(t, top.child(roles.Generator.Name).Signal(syscall.SIGSTOP)) }
 	dir, err := Run(t.Context(), Options{Profile: p, Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard, onStorm: freeze})
 	must(t, err)
 	folder, err := result.Open(dir)

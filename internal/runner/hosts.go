@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/podstorm/podstorm/internal/agent"
+	"github.com/podstorm/podstorm/internal/fsync"
 	"github.com/podstorm/podstorm/internal/machine"
 	"github.com/podstorm/podstorm/internal/measure"
 	"github.com/podstorm/podstorm/internal/result"
@@ -48,7 +49,9 @@ func (c *cellRun) measureHosts(ctx context.Context) (stop func()) {
 	syncs := func() *result.EtcdSync { return nil }
 	recordServices := func() {}
 	if own, ok := c.cluster.(*ownCluster); ok {
-		syncs, recordServices = own.timeSyncs(ctx), c.meterServices(ctx)
+		// Neither fakeapi nor the audit reads this key of the cell's.
+		syncs = fsync.Time(ctx, own.services.Etcd, own.etcd, string(own.prefix)+"probe")
+		recordServices = c.meterServices(ctx)
 	}
 	t := c.topology
 	// An agent that fails these is lost, which recordUsage tells.

@@ -11,6 +11,7 @@ import (
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/observe"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -31,17 +32,6 @@ func (p metricsPlan) of(role string, member int) observe.Settings {
 	return p[role][member]
 }
 
-// observable is a child's configuration, which says which member it is for and has room for what that serves.
-type observable[Config any] interface {
-	*Config
-	metrics() (member int, settings *observe.Settings)
-}
-
-func (c *serviceConfig) metrics() (int, *observe.Settings)   { return 0, &c.Metrics }
-func (c *apiConfig) metrics() (int, *observe.Settings)       { return 0, &c.Metrics }
-func (c *workerConfig) metrics() (int, *observe.Settings)    { return c.member, &c.Metrics }
-func (c *generatorConfig) metrics() (int, *observe.Settings) { return c.Share.Index, &c.Metrics }
-
 // planMetrics deals out the ports and shows them. A role that runs elsewhere leaves its ports unused.
 func (o Options) planMetrics() (metricsPlan, error) {
 	plan, port := metricsPlan{}, int(o.RoleMetrics.FirstPort)
@@ -54,11 +44,11 @@ func (o Options) planMetrics() (metricsPlan, error) {
 		members int
 		local   bool
 	}{
-		{apiRole.Name, 1, own && !o.onAgents(agent.FakeAPI)},
-		{etcdRole.Name, 1, own && len(o.Services.Etcd.Endpoints) == 0},
-		{natsRole.Name, 1, own && o.Services.NATS.URL == ""},
-		{workerRole.Name, slices.Max(o.Profile.Sweep.Workers), !o.onAgents(agent.Scheduler) && slices.Contains(o.Profile.Sweep.Schedulers, sweep.Schedworker)},
-		{generatorRole.Name, o.generators(), !o.onAgents(agent.Generator)},
+		{roles.API.Name, 1, own && !o.onAgents(agent.FakeAPI)},
+		{roles.Etcd.Name, 1, own && len(o.Services.Etcd.Endpoints) == 0},
+		{roles.NATS.Name, 1, own && o.Services.NATS.URL == ""},
+		{roles.Worker.Name, slices.Max(o.Profile.Sweep.Workers), !o.onAgents(agent.Scheduler) && slices.Contains(o.Profile.Sweep.Schedulers, sweep.Schedworker)},
+		{roles.Generator.Name, o.generators(), !o.onAgents(agent.Generator)},
 	} {
 		for i := 0; role.local && i < role.members; i++ {
 			name := role.name

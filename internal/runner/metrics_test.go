@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/podstorm/podstorm/internal/profile"
+	"github.com/podstorm/podstorm/internal/roles"
 )
 
 // freePorts finds a row below the ports that the system gives to connections.
@@ -86,7 +87,7 @@ func TestChildrenServeOnlyWhatIsAskedFor(t *testing.T) {
 	}
 	open, err := plan(freePorts(t, 4))
 	must(t, err)
-	api := open.of(apiRole.Name, 0)
+	api := open.of(roles.API.Name, 0)
 	if api.Pprof || !strings.HasPrefix(api.Listen, "127.0.0.1:") {
 		t.Errorf("fakeapi would serve %+v", api)
 	}

@@ -28,6 +28,7 @@ import (
 	"github.com/podstorm/podstorm/internal/measure"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/storm"
 )
@@ -48,9 +49,9 @@ type ownCluster struct {
 	services Services
 	// apiAgent runs fakeapi. Without one it is a child, at endpoint.
 	apiAgent *agent.Remote
-	endpoint Endpoint
+	endpoint roles.Endpoint
 	// access is the way to fakeapi from other hosts.
-	access apiAccess
+	access roles.APIAccess
 
 	prefix keyspace.Prefix
 	etcd   *clientv3.Client
@@ -91,24 +92,24 @@ func (o *ownCluster) Start(ctx context.Context) error {
 
 func (o *ownCluster) startAPI(ctx context.Context) error {
 	if o.apiAgent != nil {
-		return o.join(ctx, apiRole.Name, remoteMember(o.topology, o.apiAgent, o.api, func(access apiAccess) error {
+		return o.join(ctx, roles.API.Name, remoteMember(o.topology, o.apiAgent, o.api, func(access roles.APIAccess) error {
 			o.access = access
-			return access.writeKubeconfig(o.kubeconfig())
+			return access.WriteKubeconfig(o.kubeconfig())
 		}))
 	}
-	cfg := &apiConfig{Config: o.api}
+	cfg := &roles.APIConfig{Config: o.api, Metrics: o.metrics.of(roles.API.Name, 0)}
 	cfg.DataDir, cfg.Listen, cfg.Bus = filepath.Dir(o.kubeconfig()), o.endpoint.Listen, o.services.NATS
-	return o.join(ctx, apiRole.Name, localMember(o.topology, apiRole, cfg, func(access apiAccess) error {
-		o.access = o.endpoint.settle(access)
+	return o.join(ctx, roles.API.Name, localMember(o.topology, roles.API, cfg, func(access roles.APIAccess) error {
+		o.access = o.endpoint.Settle(access)
 		cfg.Listen = o.endpoint.Listen
-		return access.writeKubeconfig(o.kubeconfig())
+		return access.WriteKubeconfig(o.kubeconfig())
 	}))
 }
 
 // startService returns the address of a new service, which stays the same when that is restarted.
-func (o *ownCluster) startService(ctx context.Context, role process.Role[serviceConfig, string]) (string, error) {
+func (o *ownCluster) startService(ctx context.Context, role process.Role[roles.ServiceConfig, string]) (string, error) {
 	var address atomic.Pointer[string]
-	server := localMember(o.topology, role, &serviceConfig{Dir: o.dir}, func(answer string) error {
+	server := localMember(o.topology, role, &roles.ServiceConfig{Dir: o.dir, Metrics: o.metrics.of(role.Name, 0)}, func(answer string) error {
 		address.Store(&answer)
 		return nil
 	})
@@ -120,7 +121,7 @@ func (o *ownCluster) startService(ctx context.Context, role process.Role[service
 
 func (o *ownCluster) reachEtcd(ctx context.Context) (err error) {
 	if len(o.given.Etcd.Endpoints) == 0 {
-		endpoint, err := o.startService(ctx, etcdRole)
+		endpoint, err := o.startService(ctx, roles.Etcd)
 		if err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (o *ownCluster) reachEtcd(ctx context.Context) (err error) {
 
 func (o *ownCluster) reachNATS(ctx context.Context, stream string) (err error) {
 	if o.given.NATS.URL == "" {
-		url, err := o.startService(ctx, natsRole)
+		url, err := o.startService(ctx, roles.NATS)
 		if err != nil {
 			return err
 		}
@@ -175,7 +176,7 @@ func (o *ownCluster) Follow(ctx context.Context, ledger *measure.Ledger) (genera
 
 // Evidence is what etcd holds, without asking fakeapi.
 func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
-	o.stop(apiRole.Name)
+	o.stop(roles.API.Name)
 	// This gives up on a lost or frozen etcd sooner than a read would.
 	if _, err := etcd.Version(ctx, o.etcd); err != nil {
 		return audit.Evidence{}, err
@@ -189,7 +190,7 @@ func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 
 // Close removes the cell, also from services that were given.
 func (o *ownCluster) Close() error {
-	o.stop(apiRole.Name)
+	o.stop(roles.API.Name)
 	// This leaves time for an election.
 	ctx, cancel := context.WithTimeout(context.Background(), 25*time.Second)
 	defer cancel()
@@ -208,6 +209,6 @@ func (o *ownCluster) Close() error {
 		}
 		_ = o.etcd.Close()
 	}
-	o.stop(natsRole.Name, etcdRole.Name)
+	o.stop(roles.NATS.Name, roles.Etcd.Name)
 	return errors.Join(problems...)
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,9 +14,9 @@ import (
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
-	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/worker"
 )
@@ -67,19 +65,15 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		for i := range workers {
 			// Workers with one seed would break every tie alike.
 			seed := c.Profile.Seed + uint64(c.cell.Repeat) + uint64(i)<<32
-			workers[i] = c.worker(i, workerJob{config, seed, events, team})
+			workers[i] = c.worker(i, roles.WorkerJob{Scheduler: config, Seed: seed, Events: events, Team: team})
 		}
-		return t.join(ctx, workerRole.Name, workers...)
+		return t.join(ctx, roles.Worker.Name, workers...)
 	}
 
 	if !c.Profile.Configures(c.cell.Point) {
 		config = kubescheduler.Unhindered(config)
 	}
-	file := filepath.Join(t.dir, schedulerFile)
-	text, err := kubescheduler.ConfigFile(config, t.kubeconfig())
-	if err == nil {
-		err = os.WriteFile(file, text, 0o600)
-	}
+	file, err := roles.WriteSchedulerConfig(t.dir, config, t.kubeconfig())
 	if err != nil {
 		return err
 	}
@@ -93,7 +87,7 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 			words[i] = fill.Replace(words[i])
 		}
 		return t.join(ctx, commandRole, &member{start: func(context.Context) (incarnation, error) {
-			child, err := execScheduler(t.group, commandRole, exec.Command(words[0], words[1:]...), t.kubeconfig())
+			child, err := roles.ExecScheduler(t.group, commandRole, exec.Command(words[0], words[1:]...), t.kubeconfig())
 			if err != nil {
 				return nil, err
 			}
@@ -102,10 +96,10 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 		}})
 	}
 	if c.onAgents(agent.Scheduler) {
-		return t.join(ctx, sweep.KubeScheduler, c.remoteScheduler(0, schedulerJob{Worker: workerJob{Scheduler: config}, KubeScheduler: true}))
+		return t.join(ctx, sweep.KubeScheduler, c.remoteScheduler(0, roles.SchedulerJob{Worker: roles.WorkerJob{Scheduler: config}, KubeScheduler: true}))
 	}
 	return t.join(ctx, sweep.KubeScheduler, &member{start: func(ctx context.Context) (incarnation, error) {
-		child, instance, err := startKubeScheduler(ctx, t.group, c.binaries[c.cell.Scheduler], file, t.kubeconfig())
+		child, instance, err := roles.StartKubeScheduler(ctx, t.group, c.binaries[c.cell.Scheduler], file, t.kubeconfig())
 		if err != nil {
 			return nil, err
 		}
@@ -119,12 +113,12 @@ func (c *cellRun) startScheduler(ctx context.Context, events bool) error {
 }
 
 // worker waits for its whole team only at its first start: later, another may be down.
-func (c *cellRun) worker(index int, job workerJob) *member {
+func (c *cellRun) worker(index int, job roles.WorkerJob) *member {
 	place := func() *member {
 		if c.onAgents(agent.Scheduler) {
-			return c.remoteScheduler(index, schedulerJob{Worker: job})
+			return c.remoteScheduler(index, roles.SchedulerJob{Worker: job})
 		}
-		return localMember(c.topology, workerRole, &workerConfig{workerJob: job, Kubeconfig: c.topology.kubeconfig(), member: index}, nil)
+		return localMember(c.topology, roles.Worker, &roles.WorkerConfig{WorkerJob: job, Kubeconfig: c.topology.kubeconfig(), Metrics: c.metrics.of(roles.Worker.Name, index)}, nil)
 	}
 	m := place()
 	job.Team.Size = 1
@@ -137,43 +131,13 @@ func (c *cellRun) worker(index int, job workerJob) *member {
 	return m
 }
 
-func (c *cellRun) remoteScheduler(index int, job schedulerJob) *member {
+func (c *cellRun) remoteScheduler(index int, job roles.SchedulerJob) *member {
 	job.API = c.cluster.(*ownCluster).access
-	return remoteMember[schedulerJob, struct{}](c.topology, c.crew[agent.Scheduler][index], job, nil)
+	return remoteMember[roles.SchedulerJob, struct{}](c.topology, c.crew[agent.Scheduler][index], job, nil)
 }
 
 // commandRole is a scheduler that a profile starts with a command of its own.
 const commandRole = "scheduler"
-
-// execScheduler starts a program that can reach the cell's cluster, and by default no other.
-func execScheduler(group *process.Group, role string, cmd *exec.Cmd, kubeconfig string) (*process.Child, error) {
-	inCluster := func(variable string) bool { return strings.HasPrefix(variable, "KUBERNETES_SERVICE_") }
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), inCluster), "KUBECONFIG="+kubeconfig)
-	return group.Exec(role, cmd)
-}
-
-func startKubeScheduler(ctx context.Context, group *process.Group, binary kubescheduler.Binary, configFile, kubeconfig string) (*process.Child, *kubescheduler.Instance, error) {
-	instance, err := binary.Prepare(configFile)
-	if err != nil {
-		return nil, nil, err
-	}
-	child, err := execScheduler(group, sweep.KubeScheduler, instance.Command, kubeconfig)
-	if err != nil {
-		return nil, nil, err
-	}
-	alive, ended := context.WithCancel(ctx)
-	go func() {
-		<-child.Done()
-		ended()
-	}()
-	if instance.AwaitReady(alive) == nil {
-		return child, instance, nil
-	}
-	if child.Kill(); ctx.Err() != nil {
-		return nil, nil, fmt.Errorf("%w, so %w", context.Cause(ctx), child.Err())
-	}
-	return nil, nil, child.Err()
-}
 
 // askScheduler returns a function that records kube-scheduler's own timings of what it has done since.
 func (c *cellRun) askScheduler(ctx context.Context) (record func()) {

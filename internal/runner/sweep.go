@@ -16,6 +16,7 @@ import (
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/progress"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 
@@ -25,7 +26,7 @@ type Options struct {
 	Services Services
 	Agents   Agents
 	// API is where the run's own fakeapi listens.
-	API         Endpoint
+	API         roles.Endpoint
 	RoleMetrics RoleMetrics
 	// Server is an existing API server to run against. Without it, each cell starts a fakeapi on the Services.
 	Server *foreign.Server

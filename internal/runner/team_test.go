@@ -2,7 +2,6 @@ package runner
 
 import (
 	"io"
-	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -85,24 +84,5 @@ func TestStandbyWorkersDoNotPassForWorkingOnes(t *testing.T) {
 	must(t, err)
 	if alone := folder.Cells[0]; !alone.Valid || alone.Conflicts != nil {
 		t.Errorf("invalid because %q; %+v, want no count of conflicts", alone.InvalidBecause, alone.Contention)
-	}
-}
-
-func TestRefusalsAreCountedSinceTheFirstReadingOrARestart(t *testing.T) {
-	read := func(started, spread string) refusals {
-		r, err := parseRefusals("process_start_time_seconds " + started + "\n" +
-			`fakeapi_bindings_refused_total{cause="ports"} 2` + "\n" + `fakeapi_bindings_refused_total{cause="spread"} ` + spread + "\n")
-		must(t, err)
-		return r
-	}
-	before := read("1.5e+09", "5")
-	if got, restarted := read("1.5e+09", "1e+06").since(before); restarted || !maps.Equal(got, map[string]int{"spread": 999_995}) {
-		t.Errorf("got %v, restarted %v", got, restarted)
-	}
-	if got, restarted := read("1.6e+09", "7").since(before); !restarted || !maps.Equal(got, map[string]int{"ports": 2, "spread": 7}) {
-		t.Errorf("after a restart, got %v, restarted %v", got, restarted)
-	}
-	if _, err := parseRefusals("go_goroutines 7\n"); err == nil {
-		t.Error("metrics without the counter pass for no conflicts")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/process"
+	"github.com/podstorm/podstorm/internal/roles"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/usage"
 )
@@ -53,9 +54,7 @@ func (t *topology) join(ctx context.Context, role string, members ...*member) er
 }
 
 // localMember runs role as a child. Each start reads cfg anew, and gives ready, if set, the child's answer.
-func localMember[Config, Ready any, P observable[Config]](t *topology, role process.Role[Config, Ready], cfg P, ready func(Ready) error) *member {
-	index, served := cfg.metrics()
-	*served = t.metrics.of(role.Name, index)
+func localMember[Config, Ready any](t *topology, role process.Role[Config, Ready], cfg *Config, ready func(Ready) error) *member {
 	return &member{start: func(ctx context.Context) (incarnation, error) {
 		child, answer, err := role.Start(ctx, t.group, *cfg)
 		if err != nil {
@@ -85,7 +84,7 @@ func (t *topology) members(role string) []*member {
 
 // schedulers lists the workers, or the one other scheduler.
 func (t *topology) schedulers() []*member {
-	return slices.Concat(t.members(workerRole.Name), t.members(sweep.KubeScheduler), t.members(commandRole))
+	return slices.Concat(t.members(roles.Worker.Name), t.members(sweep.KubeScheduler), t.members(commandRole))
 }
 
 // onLoss says what to call when a child ends unasked.
@@ -102,15 +101,15 @@ func (t *topology) lost(err error) {
 }
 
 // kubeconfig is where the cell's cluster leaves one.
-func (t *topology) kubeconfig() string { return filepath.Join(t.dir, "api", kubeconfigFile) }
+func (t *topology) kubeconfig() string { return filepath.Join(t.dir, "api", "kubeconfig") }
 
 // stop kills roles. Their data is thrown away, so nothing is gained by asking nicely.
-func (t *topology) stop(roles ...string) {
-	for _, role := range roles {
+func (t *topology) stop(names ...string) {
+	for _, role := range names {
 		for _, m := range t.members(role) {
 			m.Kill()
 		}
 	}
 }
 
-func (t *topology) stopScheduler() { t.stop(workerRole.Name, sweep.KubeScheduler, commandRole) }
+func (t *topology) stopScheduler() { t.stop(roles.Worker.Name, sweep.KubeScheduler, commandRole) }

@@ -1,4 +1,4 @@
-package runner
+package roles
 
 import (
 	"cmp"
@@ -23,7 +23,8 @@ func (e *Endpoint) BindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&e.Advertise, "advertise", "", "`host` by which other hosts reach fakeapi (default: that of --listen)")
 }
 
-func (e Endpoint) check() error {
+// Check names the flag to change.
+func (e Endpoint) Check() error {
 	host, _, err := net.SplitHostPort(e.Listen)
 	switch {
 	case e == Endpoint{}:
@@ -38,8 +39,8 @@ func (e Endpoint) check() error {
 	return nil
 }
 
-// settle keeps the port that a fakeapi took, for the next one, and returns the way to it from other hosts.
-func (e *Endpoint) settle(local apiAccess) apiAccess {
+// Settle keeps the port that a fakeapi took, for the next one, and returns the way to it from other hosts.
+func (e *Endpoint) Settle(local APIAccess) APIAccess {
 	host, _, _ := net.SplitHostPort(e.Listen) // It has been checked, or is empty.
 	own, port, _ := net.SplitHostPort(local.Address)
 	if e.Listen == "" {
@@ -49,13 +50,14 @@ func (e *Endpoint) settle(local apiAccess) apiAccess {
 	return local
 }
 
-// apiAccess is the way to a fakeapi. It travels in place of a kubeconfig, which could name commands and files.
-type apiAccess struct {
+// APIAccess is the way to a fakeapi. It travels in place of a kubeconfig, which could name commands and files.
+type APIAccess struct {
 	Address, ServerName, Token string
 	CA                         []byte
 }
 
-func (a apiAccess) writeKubeconfig(path string) error {
+// WriteKubeconfig replaces the file at path.
+func (a APIAccess) WriteKubeconfig(path string) error {
 	const name = "podstorm"
 	config := clientcmdapi.NewConfig()
 	config.Clusters[name] = &clientcmdapi.Cluster{Server: "https://" + a.Address, CertificateAuthorityData: a.CA, TLSServerName: a.ServerName}

@@ -1,4 +1,5 @@
-package runner
+// Package launcher runs an agent: it turns the jobs of a coordinator on another host into roles on this one.
+package launcher
 
 import (
 	"context"
@@ -6,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/podstorm/podstorm/internal/agent"
@@ -18,15 +18,16 @@ import (
 	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/process"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/roles"
 )
 
-// AgentOptions describe an agent. All paths and listening addresses of its children come from here.
-type AgentOptions struct {
+// Options describe an agent. All paths and listening addresses of its children come from here.
+type Options struct {
 	Name string
 	Role agent.Role
 	NATS bus.Access
 	// API is for the role fakeapi, and Binary, a kube-scheduler, for the role scheduler.
-	API    Endpoint
+	API    roles.Endpoint
 	Binary string
 	// Observer is the agent's own, and RoleMetrics what its child serves.
 	Observer    *observe.Server
@@ -34,21 +35,20 @@ type AgentOptions struct {
 	Log         io.Writer
 }
 
-// launcher turns a coordinator's jobs into children.
 type launcher struct {
-	AgentOptions
+	Options
 	group  *process.Group
 	binary kubescheduler.Binary
 	// endpoint is API as settled in the cell whose folder is dir.
-	endpoint Endpoint
+	endpoint roles.Endpoint
 	dir      string
 }
 
-// ServeAgent runs a role for one coordinator after another, until ctx ends.
-func ServeAgent(ctx context.Context, opts AgentOptions) (err error) {
-	l := &launcher{AgentOptions: opts}
+// Serve runs a role for one coordinator after another, until ctx ends.
+func Serve(ctx context.Context, opts Options) (err error) {
+	l := &launcher{Options: opts}
 	offer := agent.Offer{Name: opts.Name, Role: opts.Role, Version: cli.Version(), Machine: machine.Describe(""), Boot: machine.Boot()}
-	if err = opts.API.check(); err == nil && opts.Binary != "" {
+	if err = opts.API.Check(); err == nil && opts.Binary != "" {
 		l.binary, err = kubescheduler.Find(ctx, opts.Binary)
 		offer.Binary = &result.Binary{Version: l.binary.Version, SHA256: l.binary.SHA256}
 	}
@@ -96,49 +96,39 @@ func decoding[Job, Ready any](launch func(context.Context, string, Job) (*proces
 	}
 }
 
-func (l *launcher) generator(ctx context.Context, _ string, job generatorJob) (*process.Child, struct{}, error) {
-	return generatorRole.Start(ctx, l.group, generatorConfig{generatorJob: job, NATS: l.NATS, Metrics: l.RoleMetrics})
+func (l *launcher) generator(ctx context.Context, _ string, job roles.GeneratorJob) (*process.Child, struct{}, error) {
+	return roles.Generator.Start(ctx, l.group, roles.GeneratorConfig{GeneratorJob: job, NATS: l.NATS, Metrics: l.RoleMetrics})
 }
 
-func (l *launcher) fakeapi(ctx context.Context, dir string, job apiserver.Config) (*process.Child, apiAccess, error) {
+func (l *launcher) fakeapi(ctx context.Context, dir string, job apiserver.Config) (*process.Child, roles.APIAccess, error) {
 	if dir != l.dir {
 		l.dir, l.endpoint = dir, l.API
 	}
 	job.DataDir, job.Listen, job.Bus = dir, l.endpoint.Listen, l.NATS
-	child, access, err := apiRole.Start(ctx, l.group, apiConfig{job, l.RoleMetrics})
+	child, access, err := roles.API.Start(ctx, l.group, roles.APIConfig{Config: job, Metrics: l.RoleMetrics})
 	if err != nil {
 		return nil, access, err
 	}
-	return child, l.endpoint.settle(access), nil
+	return child, l.endpoint.Settle(access), nil
 }
 
-// schedulerJob is for a worker, unless it asks for the agent's kube-scheduler.
-type schedulerJob struct {
-	API           apiAccess
-	Worker        workerJob
-	KubeScheduler bool
-}
-
-func (l *launcher) scheduler(ctx context.Context, dir string, job schedulerJob) (child *process.Child, ready struct{}, err error) {
-	kubeconfig, file := filepath.Join(dir, kubeconfigFile), filepath.Join(dir, schedulerFile)
+func (l *launcher) scheduler(ctx context.Context, dir string, job roles.SchedulerJob) (child *process.Child, ready struct{}, err error) {
+	kubeconfig := filepath.Join(dir, "kubeconfig")
 	switch config := job.Worker.Scheduler; {
 	case config == nil || len(config.Extenders) > 0:
 		return nil, ready, errors.New("an agent takes a scheduler configuration without extenders")
 	case job.KubeScheduler && l.Binary == "":
 		return nil, ready, errors.New("it has no kube-scheduler: start it with --scheduler-binary")
 	}
-	if err := job.API.writeKubeconfig(kubeconfig); err != nil {
+	if err := job.API.WriteKubeconfig(kubeconfig); err != nil {
 		return nil, ready, err
 	}
 	if !job.KubeScheduler {
-		return workerRole.Start(ctx, l.group, workerConfig{workerJob: job.Worker, Kubeconfig: kubeconfig, Metrics: l.RoleMetrics})
+		return roles.Worker.Start(ctx, l.group, roles.WorkerConfig{WorkerJob: job.Worker, Kubeconfig: kubeconfig, Metrics: l.RoleMetrics})
 	}
-	text, err := kubescheduler.ConfigFile(job.Worker.Scheduler, kubeconfig)
+	file, err := roles.WriteSchedulerConfig(dir, job.Worker.Scheduler, kubeconfig)
 	if err == nil {
-		err = os.WriteFile(file, text, 0o600)
-	}
-	if err == nil {
-		child, _, err = startKubeScheduler(ctx, l.group, l.binary, file, kubeconfig)
+		child, _, err = roles.StartKubeScheduler(ctx, l.group, l.binary, file, kubeconfig)
 	}
 	return child, ready, err
 }

@@ -1,27 +1,32 @@
-package runner
+// Package fsync measures how long etcd waits for its disk.
+package fsync
 
 import (
-	"bufio"
 	"context"
-	"fmt"
+	"io"
+	"maps"
 	"net"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+
 	"github.com/podstorm/podstorm/internal/etcd"
+	"github.com/podstorm/podstorm/internal/promtext"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
 // fsyncTotals are an etcd member's running sums. Started tells a restart, which resets them.
 type fsyncTotals struct{ seconds, count, started float64 }
 
-// timeSyncs returns a function that says how long etcd's fsyncs have taken since, or nil if that is unknown.
-func (o *ownCluster) timeSyncs(ctx context.Context) func() *result.EtcdSync {
-	before := askMembers(ctx, o.services.Etcd)
+// Time returns a function that says how long etcd's fsyncs have taken since, or nil if that is unknown.
+// If no member tells, that function times writes to probeKey.
+func Time(ctx context.Context, access etcd.Access, kv clientv3.KV, probeKey string) func() *result.EtcdSync {
+	before := askMembers(ctx, access)
 	return func() (slowest *result.EtcdSync) {
-		for i, after := range askMembers(ctx, o.services.Etcd) {
+		for i, after := range askMembers(ctx, access) {
 			count := after.count - before[i].count
 			if count <= 0 || before[i].count == 0 || after.started != before[i].started {
 				continue
@@ -31,7 +36,7 @@ func (o *ownCluster) timeSyncs(ctx context.Context) func() *result.EtcdSync {
 			}
 		}
 		if slowest == nil {
-			return o.probePuts(ctx)
+			return probePuts(ctx, kv, probeKey)
 		}
 		return slowest
 	}
@@ -77,33 +82,22 @@ func askMember(ctx context.Context, endpoint string, credentials etcd.Credential
 		return totals
 	}
 	defer response.Body.Close()
-	wanted := map[string]*float64{
-		"etcd_disk_wal_fsync_duration_seconds_sum":   &totals.seconds,
-		"etcd_disk_wal_fsync_duration_seconds_count": &totals.count,
-		"process_start_time_seconds":                 &totals.started,
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return totals
 	}
-	lines := bufio.NewScanner(response.Body)
-	for lines.Scan() {
-		if name, value, _ := strings.Cut(lines.Text(), " "); wanted[name] != nil {
-			if _, err := fmt.Sscan(value, wanted[name]); err != nil {
-				return fsyncTotals{}
-			}
-		}
-	}
-	if lines.Err() != nil {
-		return fsyncTotals{}
-	}
-	return totals
+	samples := maps.Collect(promtext.Samples(string(text)))
+	const fsyncs = "etcd_disk_wal_fsync_duration_seconds"
+	return fsyncTotals{seconds: samples[fsyncs+"_sum"], count: samples[fsyncs+"_count"], started: samples["process_start_time_seconds"]}
 }
 
-// probePuts writes a key of the cell's that neither fakeapi nor the audit reads.
-func (o *ownCluster) probePuts(ctx context.Context) *result.EtcdSync {
+func probePuts(ctx context.Context, kv clientv3.KV, key string) *result.EtcdSync {
 	const puts = 10
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	start := time.Now()
 	for range puts {
-		if _, err := o.etcd.Put(ctx, string(o.prefix)+"probe", ""); err != nil {
+		if _, err := kv.Put(ctx, key, ""); err != nil {
 			return nil
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/profile"
-	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 // movingNotes sums up how the cluster will change, with counts as the profile writes them.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/importer"
-	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 func importCommand() *cobra.Command {

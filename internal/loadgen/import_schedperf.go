@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/importer/schedperf"
 	"github.com/podstorm/podstorm/internal/profile"
-	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 func importSchedPerfCommand() *cobra.Command {

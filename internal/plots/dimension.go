@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 

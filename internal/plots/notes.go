@@ -3,7 +3,7 @@ package plots
 import (
 	"fmt"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/recorder"
 	"pgregory.net/rapid"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/result/resulttest"
 	"github.com/podstorm/podstorm/internal/sweep"

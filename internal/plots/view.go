@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

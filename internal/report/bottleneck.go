@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/bottleneck"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

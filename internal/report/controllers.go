@@ -3,8 +3,8 @@ package report
 import (
 	"cmp"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 // markdownLimit is in bytes, and leaves room within the 65,536 characters of a comment on GitHub.

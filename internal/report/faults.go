@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 )

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/plots"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 )

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

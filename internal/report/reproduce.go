@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/page"
 	"github.com/podstorm/podstorm/internal/result"
 )

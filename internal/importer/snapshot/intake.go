@@ -14,9 +14,9 @@ import (
 	"github.com/podstorm/podstorm/internal/apidefaults"
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apivalidation"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/manifest/dump"
 	"github.com/podstorm/podstorm/internal/profile"
-	"github.com/podstorm/podstorm/internal/report/human"
 )
 
 const maxNodes = 100_000

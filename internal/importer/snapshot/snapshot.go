@@ -13,10 +13,10 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/manifest/dump"
 	"github.com/podstorm/podstorm/internal/profile"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/textfile"
 )
 

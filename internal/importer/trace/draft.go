@@ -9,9 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/profile"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/tracefile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/sweep"
 	"github.com/podstorm/podstorm/internal/tracefile"
 )

@@ -4,7 +4,7 @@ package block
 import (
 	"strings"
 
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 )
 
 // Table is text in columns. Figures align right, words left.

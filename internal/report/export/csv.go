@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/metric"
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/podstorm/podstorm/internal/answers/metric"
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )

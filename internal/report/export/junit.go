@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/gate"
-	"github.com/podstorm/podstorm/internal/report/human"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/capacity"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

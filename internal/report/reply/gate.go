@@ -8,8 +8,8 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/answers/metric"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )

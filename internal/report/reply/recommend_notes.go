@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/kubescheduler"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
 )

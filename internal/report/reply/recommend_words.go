@@ -8,8 +8,8 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/answers/stats"
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/sweep"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
-	"github.com/podstorm/podstorm/internal/report/human"
 	"github.com/podstorm/podstorm/internal/result"
 )
 

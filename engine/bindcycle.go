@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/podstorm/podstorm/engine/internal/tally"
 )
 
 type permitWait struct {
@@ -161,7 +163,7 @@ func (s *Scheduler) fail(b *Binding, r refusal) {
 		s.retry(p, pluginError(r.point, r.plugin.name, r.status).Error())
 		return
 	}
-	var t Tally
+	var t tally.Tally[*Status]
 	t.Add(r.status)
 	s.park(p, r.plugin.bit, t.String(), new(""))
 	if b.helped&r.plugin.bit != 0 {

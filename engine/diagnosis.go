@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/engine/internal/tally"
 )
 
 const noNodesMessage = "no nodes available to schedule pods"
@@ -89,9 +90,9 @@ func (d *Diagnosis) rejectors() pluginSet {
 // message is kube-scheduler's account of a search that found nothing.
 func (d *Diagnosis) message() string {
 	if status := d.scope.refusal.status; status != nil {
-		return unavailable(len(d.framework.cluster.Order()), status.String())
+		return tally.Unavailable(len(d.framework.cluster.Order()), status.String())
 	}
-	var t Tally
+	var t tally.Tally[*Status]
 	for _, status := range d.Rejections() {
 		t.Add(status)
 	}

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -15,7 +16,7 @@ import (
 // pureImports may be used freely; an entry ending in a slash covers what is below it.
 var pureImports = []string{
 	"cmp", "container/heap", "encoding/binary", "errors", "hash/crc32", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "sync",
-	"github.com/podstorm/podstorm/engine", "github.com/podstorm/podstorm/engine/",
+	"github.com/podstorm/podstorm/engine", "github.com/podstorm/podstorm/engine/", "github.com/podstorm/podstorm/internal/schedrules",
 	"k8s.io/api/", "k8s.io/kube-scheduler/config/v1", "k8s.io/component-helpers/resource", "k8s.io/component-helpers/scheduling/",
 	"k8s.io/utils/ptr", "k8s.io/apimachinery/pkg/api/resource", "k8s.io/apimachinery/pkg/labels", "k8s.io/apimachinery/pkg/types",
 }
@@ -61,7 +62,7 @@ func impurities(file *ast.File) (found []string) {
 
 func TestEngineHasNoNetworkDiskClockOrGlobalRandomness(t *testing.T) {
 	checked := 0
-	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	check := func(path string, _ fs.DirEntry, err error) error {
 		forTests := strings.HasSuffix(path, "_test.go") || filepath.Base(filepath.Dir(path)) == "fixture"
 		if err != nil || forTests || !strings.HasSuffix(path, ".go") {
 			return err
@@ -75,8 +76,8 @@ func TestEngineHasNoNetworkDiskClockOrGlobalRandomness(t *testing.T) {
 			t.Errorf("%s uses %v: have the caller pass it in, or list it here if it is pure", path, found)
 		}
 		return nil
-	})
-	if err != nil || checked == 0 {
+	}
+	if err := errors.Join(filepath.WalkDir(".", check), filepath.WalkDir("../internal/schedrules", check)); err != nil || checked == 0 {
 		t.Fatalf("checked %d files: %v", checked, err)
 	}
 }

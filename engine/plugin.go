@@ -1,6 +1,3 @@
-// Package engine is a Kubernetes scheduler as a state machine. Callers feed a
-// Scheduler nodes and pods, step it, and carry out the bindings that it
-// decides. It has no network, disk, clock or randomness of its own.
 package engine
 
 import (

@@ -14,15 +14,10 @@ import (
 
 	"github.com/podstorm/podstorm/engine/cluster"
 	"github.com/podstorm/podstorm/engine/internal/queue"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
-// kube-scheduler's backoff.
-const (
-	DefaultInitialBackoff = time.Second
-	DefaultMaxBackoff     = 10 * time.Second
-)
-
-// Config is what a Scheduler needs. Only the backoffs have defaults.
+// Config is what a Scheduler needs. Only the backoffs have defaults, which are kube-scheduler's.
 type Config struct {
 	Profiles                   []Profile
 	InitialBackoff, MaxBackoff time.Duration
@@ -112,7 +107,7 @@ func New(config Config) (*Scheduler, error) {
 	if config.Now == nil || config.Random == nil || config.Output == nil || len(config.Profiles) == 0 {
 		return nil, errors.New("engine.Config needs Now, Random, Output and at least one profile")
 	}
-	initial, limit := cmp.Or(config.InitialBackoff, DefaultInitialBackoff), cmp.Or(config.MaxBackoff, DefaultMaxBackoff)
+	initial, limit := cmp.Or(config.InitialBackoff, schedrules.DefaultInitialBackoff), cmp.Or(config.MaxBackoff, schedrules.DefaultMaxBackoff)
 	if initial < 0 || limit < initial {
 		return nil, fmt.Errorf("backoff from %s up to %s: both must be positive, and the first no greater", initial, limit)
 	}

@@ -32,9 +32,10 @@ type onOwnEtcd struct {
 func startOnOwnEtcd(t *testing.T, options servicetest.EtcdOptions) onOwnEtcd {
 	t.Parallel()
 	members := servicetest.StartEtcd(t, options)
-	opts := fakeapi.Options{Etcd: members.Endpoints, EtcdCredentials: fakeapi.EtcdCredentials{TLS: options.TLS}, EtcdWait: time.Minute, KeepJournal: true}
+	credentials := fakeapi.EtcdCredentials{CA: string(options.TLS.CA), Cert: string(options.TLS.Cert), Key: string(options.TLS.Key)}
+	opts := fakeapi.Options{Etcd: members.Endpoints, EtcdCredentials: credentials, EtcdWait: time.Minute, KeepJournal: true}
 	c := start(t, opts, runtime.ContentTypeProtobuf)
-	direct, err := etcd.Access{Endpoints: opts.Etcd, Credentials: opts.EtcdCredentials, Wait: time.Minute}.Connect(t.Context())
+	direct, err := etcd.Access{Endpoints: opts.Etcd, Credentials: etcd.Credentials{TLS: options.TLS}, Wait: time.Minute}.Connect(t.Context())
 	check(t, err)
 	t.Cleanup(func() { _ = direct.Close() })
 	return onOwnEtcd{c, opts, members, direct}
@@ -122,6 +123,13 @@ func TestAUserWithoutRightsIsToldThePrefix(t *testing.T) {
 		if _, err := fakeapi.Start(t.Context(), o.opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("as %q: got %v, want %q", user.User, err, want)
 		}
+	}
+}
+
+func TestPrintedOptionsShowNoSecret(t *testing.T) {
+	opts := fakeapi.Options{EtcdCredentials: fakeapi.EtcdCredentials{Key: "hunter2", User: "guest", Password: "hunter2"}}
+	if text := fmt.Sprintf("%v %+[1]v %#[1]v", opts); strings.Contains(text, "hunter2") || strings.Count(text, "guest") != 3 {
+		t.Errorf("got %s, want the user alone", text)
 	}
 }
 

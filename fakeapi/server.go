@@ -1,6 +1,3 @@
-// Package fakeapi is a Kubernetes API server on etcd, as small as scheduling
-// needs and fast enough not to be what a benchmark measures. It runs inside
-// the calling process and starts no other.
 package fakeapi
 
 import (
@@ -29,42 +26,9 @@ import (
 	"github.com/podstorm/podstorm/fakeapi/internal/registry"
 	"github.com/podstorm/podstorm/fakeapi/internal/rest"
 	"github.com/podstorm/podstorm/fakeapi/internal/store"
-	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/keyspace"
 )
-
-// Options configures a Server. The zero value is a throwaway cluster on a free loopback port.
-type Options struct {
-	// Listen is the address to serve on, as host:port.
-	Listen string
-	// DataDir keeps the credentials and embedded etcd's data across restarts.
-	// Without it, they go to a temporary folder that Close removes.
-	DataDir string
-	// Etcd lists the endpoints of a running etcd, to use instead of an embedded one.
-	Etcd []string
-	// EtcdCredentials are for an Etcd that asks for TLS or a user.
-	EtcdCredentials EtcdCredentials
-	// EtcdWait is how long Start waits for an Etcd that is away, if over 3 seconds.
-	EtcdWait time.Duration
-	// EtcdPrefix is the part of etcd that the server owns. It takes the prefix
-	// over from any other server, which stops within about a second.
-	EtcdPrefix string
-	// KeepJournal stores the history of all changes beside the objects, for an audit.
-	KeepJournal bool
-	// Kubelets run the pods that are bound to a node. Without them a bound pod
-	// stays Pending, counts as ready, and is deleted without a grace period.
-	Kubelets bool
-	// KubeletSettings matter only with Kubelets.
-	KubeletSettings KubeletSettings
-}
-
-// KubeletSettings are the kubelets' Seed, PullRate in bytes a second, ImageSize
-// in bytes for an image that no node lists, and StartTime. Zero is the default.
-type KubeletSettings = apiext.KubeletSettings
-
-// EtcdCredentials are a CA, a client's Cert and Key, all as PEM text, and a User with a Password.
-type EtcdCredentials = etcd.Credentials
 
 // Server is a running API server.
 type Server struct {
@@ -153,7 +117,7 @@ func (s *Server) openStore(ctx context.Context, client *clientv3.Client, opts Op
 
 func (s *Server) reachEtcd(ctx context.Context, opts Options) (*clientv3.Client, error) {
 	if len(opts.Etcd) > 0 {
-		return etcd.Access{Endpoints: opts.Etcd, Credentials: opts.EtcdCredentials, Wait: opts.EtcdWait}.Connect(ctx)
+		return opts.etcdAccess().Connect(ctx)
 	}
 	embedded, err := etcd.Start(ctx, filepath.Join(opts.DataDir, "etcd"), "")
 	if err != nil {

@@ -1,4 +1,3 @@
-// Package worker runs the engine against a Kubernetes API server.
 package worker
 
 import (

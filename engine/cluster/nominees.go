@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"slices"
-
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // Nominate holds room on a node, which need not exist, for an unplaced pod. It
@@ -24,14 +22,6 @@ func (c *Cluster) Nominate(pod *Pod, node string) {
 
 // Nominees returns the pods nominated for the node.
 func (c *Cluster) Nominees(id NodeID) []*Pod { return c.slots[id].nominees }
-
-// Nomination returns the name of the node that a pod is nominated for, or "".
-func (c *Cluster) Nomination(uid types.UID) string {
-	if id, ok := c.nominations[uid]; ok {
-		return c.Name(id)
-	}
-	return ""
-}
 
 // HasNominees reports whether any pod is nominated.
 func (c *Cluster) HasNominees() bool { return len(c.nominations) > 0 }

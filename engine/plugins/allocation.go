@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
 // weighted is a resource that a plugin scores by.
@@ -133,7 +134,7 @@ type curve [101]int64
 
 // newCurve joins the points with straight lines, and is flat beyond them.
 func newCurve(points []configv1.UtilizationShapePoint) (c curve) {
-	const scale = engine.MaxScore / MaxShapeScore
+	const scale = engine.MaxScore / schedrules.MaxShapeScore
 	from := configv1.UtilizationShapePoint{Utilization: -1, Score: points[0].Score}
 	end := configv1.UtilizationShapePoint{Utilization: 100, Score: points[len(points)-1].Score}
 	for _, to := range append(slices.Clip(points), end) {
@@ -145,9 +146,6 @@ func newCurve(points []configv1.UtilizationShapePoint) (c curve) {
 	}
 	return c
 }
-
-// MaxShapeScore is the best score that a point of a RequestedToCapacityRatio shape can give.
-const MaxShapeScore = 10
 
 // exactFloat bounds the wholes for which a float64 division, much faster than
 // an integer one, truncates to the same percentage: a quotient below 128 is

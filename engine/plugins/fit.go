@@ -9,6 +9,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
 // fit rejects nodes without room for the pod, and scores the others by how full they would be.
@@ -70,12 +71,7 @@ func (p *fit) Filter(pod *cluster.Pod, batch *engine.Batch) {
 
 func (p *fit) ignores(name corev1.ResourceName) bool {
 	group, _, _ := strings.Cut(string(name), "/")
-	return (slices.Contains(p.ignoredResources, string(name)) || slices.Contains(p.ignoredGroups, group)) && Ignorable(name)
-}
-
-// Ignorable reports whether NodeResourcesFit can be told to ignore a resource, which holds only for extended ones.
-func Ignorable(name corev1.ResourceName) bool {
-	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
+	return (slices.Contains(p.ignoredResources, string(name)) || slices.Contains(p.ignoredGroups, group)) && schedrules.Ignorable(name)
 }
 
 // noteShortages reports whether any of the nodes lacks room for the request.

@@ -1,7 +1,11 @@
 // Package plugins holds the built-in plugins, which follow kube-scheduler 1.34.
+// [Default] is all of them, and [Named] is one with arguments of your choice.
 package plugins
 
 import (
+	"context"
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podstorm/podstorm/engine"
@@ -32,8 +36,14 @@ const (
 	ImageLocality                   = "ImageLocality"
 )
 
-// VolumeWriter is how VolumeBinding reaches the API server.
-type VolumeWriter = volumes.Writer
+// VolumeWriter is how VolumeBinding reaches the API server, from any goroutine. An update must
+// fail unless the stored object has the resourceVersion of the one passed, which it must not modify.
+type VolumeWriter interface {
+	UpdateVolume(ctx context.Context, volume *corev1.PersistentVolume) error
+	UpdateClaim(ctx context.Context, claim *corev1.PersistentVolumeClaim) error
+	// After is time.After: the engine has no clock.
+	After(time.Duration) <-chan time.Time
+}
 
 // Builtin is a built-in plugin with its default weight.
 type Builtin struct {

@@ -23,7 +23,11 @@ type Config struct {
 
 // UseEtcd has the server keep its objects in a running etcd.
 func (c *Config) UseEtcd(access etcd.Access) {
-	c.Etcd, c.EtcdCredentials, c.EtcdWait = access.Endpoints, access.Credentials, access.Wait
+	given := access.Credentials
+	c.Etcd, c.EtcdWait = access.Endpoints, access.Wait
+	c.EtcdCredentials = fakeapi.EtcdCredentials{
+		CA: string(given.CA), Cert: string(given.Cert), Key: string(given.Key), User: given.User, Password: string(given.Password),
+	}
 }
 
 // Run serves until ctx ends. It calls ready once, and stops if that fails.

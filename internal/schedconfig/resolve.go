@@ -12,6 +12,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/plugins"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
 const (
@@ -120,8 +121,8 @@ func (r *resolver) backoff(config *configv1.KubeSchedulerConfiguration) {
 		}
 		return time.Duration(*value) * time.Second
 	}
-	r.InitialBackoff = seconds("podInitialBackoffSeconds", config.PodInitialBackoffSeconds, engine.DefaultInitialBackoff)
-	r.MaxBackoff = seconds("podMaxBackoffSeconds", config.PodMaxBackoffSeconds, engine.DefaultMaxBackoff)
+	r.InitialBackoff = seconds("podInitialBackoffSeconds", config.PodInitialBackoffSeconds, schedrules.DefaultInitialBackoff)
+	r.MaxBackoff = seconds("podMaxBackoffSeconds", config.PodMaxBackoffSeconds, schedrules.DefaultMaxBackoff)
 	if r.MaxBackoff < r.InitialBackoff {
 		r.refuse("podMaxBackoffSeconds", fmt.Sprintf("is %.0f; raise it to podInitialBackoffSeconds, which is %.0f",
 			r.MaxBackoff.Seconds(), r.InitialBackoff.Seconds()))

@@ -9,7 +9,7 @@ import (
 	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/podstorm/podstorm/engine/plugins"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
 func (r *resolver) checkIgnored(at string, args configv1.NodeResourcesFitArgs) {
@@ -52,7 +52,7 @@ func (r *resolver) checkShape(at string, points []configv1.UtilizationShapePoint
 	for i, point := range points {
 		at := fmt.Sprintf("%s[%d].", at, i)
 		r.within(at+"utilization", int64(point.Utilization), 0, 100)
-		r.within(at+"score", int64(point.Score), 0, plugins.MaxShapeScore)
+		r.within(at+"score", int64(point.Score), 0, schedrules.MaxShapeScore)
 		if i > 0 && point.Utilization <= points[i-1].Utilization {
 			r.refuse(at+"utilization", fmt.Sprintf("is %d after %d; put the points in rising order", point.Utilization, points[i-1].Utilization))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/plugins"
+	"github.com/podstorm/podstorm/internal/schedrules"
 )
 
 // Unchecked is what a profile lets a pod get away with, which an audit must not hold against it.
@@ -39,4 +40,4 @@ func uncheckedBy(known catalog, chosen lineup, fit configv1.NodeResourcesFitArgs
 	return u
 }
 
-func ignorable(resource string) bool { return plugins.Ignorable(corev1.ResourceName(resource)) }
+func ignorable(resource string) bool { return schedrules.Ignorable(corev1.ResourceName(resource)) }

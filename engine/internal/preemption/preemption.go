@@ -11,6 +11,7 @@ import (
 
 	"github.com/podstorm/podstorm/engine"
 	"github.com/podstorm/podstorm/engine/cluster"
+	"github.com/podstorm/podstorm/engine/internal/tally"
 )
 
 const prefix = "preemption: "
@@ -52,7 +53,7 @@ func (p *plugin) PostFilter(pod *cluster.Pod, diagnosis *engine.Diagnosis) (stri
 	if status := p.ineligible(pod, diagnosis); status != nil {
 		return "", status
 	}
-	var hopeless engine.Tally
+	var hopeless tally.Tally[*engine.Status]
 	p.curable = p.curable[:0]
 	anyLower := p.cluster.HasPodsBelow(pod.Priority)
 	for node, status := range diagnosis.Rejections() {
@@ -94,7 +95,7 @@ func (p *plugin) ineligible(pod *cluster.Pod, diagnosis *engine.Diagnosis) *engi
 
 // search returns the victims on the best node of a sample. Under Explain it
 // tries every node, and returns those of each node that is as good as the best.
-func (p *plugin) search(pod *cluster.Pod, diagnosis *engine.Diagnosis, hopeless *engine.Tally) (best [][]*cluster.Pod) {
+func (p *plugin) search(pod *cluster.Pod, diagnosis *engine.Diagnosis, hopeless *tally.Tally[*engine.Status]) (best [][]*cluster.Pod) {
 	nodes, sampling := len(p.curable), diagnosis.Random != nil
 	offset, sought := 0, nodes
 	if sampling && nodes > 0 {

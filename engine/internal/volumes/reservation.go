@@ -17,13 +17,10 @@ import (
 
 const defaultBindTimeoutSeconds = 600
 
-// Writer is how PreBind reaches the world, from any goroutine. An update must
-// fail unless the stored object has the resourceVersion of the one passed,
-// which it must not modify.
+// Writer is plugins.VolumeWriter, which says what it must do.
 type Writer interface {
 	UpdateVolume(ctx context.Context, volume *corev1.PersistentVolume) error
 	UpdateClaim(ctx context.Context, claim *corev1.PersistentVolumeClaim) error
-	// After is time.After: the engine has no clock.
 	After(time.Duration) <-chan time.Time
 }
 

@@ -1,4 +1,5 @@
-package engine
+// Package tally words why no node takes a pod, as kube-scheduler does.
+package tally
 
 import (
 	"fmt"
@@ -6,17 +7,23 @@ import (
 	"strings"
 )
 
+// Status is an *engine.Status, which cannot be named here since the engine imports this package.
+type Status interface {
+	comparable
+	Reasons() []string
+}
+
 // Tally counts nodes by the reasons that ruled them out. Its zero value is ready for use.
-type Tally struct {
+type Tally[S Status] struct {
 	nodes  int
-	counts map[*Status]int
+	counts map[S]int
 	// Neighbours mostly share a status, so it counts runs.
-	last *Status
+	last S
 	run  int
 }
 
 // Add counts one node.
-func (t *Tally) Add(status *Status) {
+func (t *Tally[S]) Add(status S) {
 	if status != t.last {
 		t.endRun()
 		t.last = status
@@ -24,9 +31,9 @@ func (t *Tally) Add(status *Status) {
 	t.run++
 }
 
-func (t *Tally) endRun() {
+func (t *Tally[S]) endRun() {
 	if t.counts == nil {
-		t.counts = map[*Status]int{}
+		t.counts = map[S]int{}
 	}
 	if t.run > 0 {
 		t.counts[t.last] += t.run
@@ -35,11 +42,11 @@ func (t *Tally) endRun() {
 }
 
 // String is kube-scheduler's sentence. It sorts the entries as text: 10 comes before 2.
-func (t *Tally) String() string {
+func (t *Tally[S]) String() string {
 	t.endRun()
 	byReason := map[string]int{}
 	for status, count := range t.counts {
-		for _, reason := range status.reasons {
+		for _, reason := range status.Reasons() {
 			byReason[reason] += count
 		}
 	}
@@ -48,9 +55,10 @@ func (t *Tally) String() string {
 		entries = append(entries, fmt.Sprint(count, " ", reason))
 	}
 	slices.Sort(entries)
-	return unavailable(t.nodes, strings.Join(entries, ", "))
+	return Unavailable(t.nodes, strings.Join(entries, ", "))
 }
 
-func unavailable(nodes int, body string) string {
+// Unavailable is that sentence with another body.
+func Unavailable(nodes int, body string) string {
 	return fmt.Sprintf("0/%d nodes are available: %s.", nodes, body)
 }

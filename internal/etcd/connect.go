@@ -24,6 +24,8 @@ const (
 	// electionTimeout is what a cluster that has answered gets to find a leader.
 	electionTimeout = 15 * time.Second
 	retryPause      = 50 * time.Millisecond
+	// window is fixed at the most that gRPC would grow it to, since it otherwise probes with a ping for each request.
+	window = 16 << 20
 )
 
 // Connect returns a client of a cluster that has answered it and admits it.
@@ -65,7 +67,10 @@ func (a Access) config() (clientv3.Config, error) {
 		Endpoints: a.Endpoints, TLS: tlsConfig, Logger: zap.NewNop(),
 		// These drop a member that has gone silent. gRPC pings no more often than this.
 		DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: 5 * time.Second,
-		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: connectTimeout})},
+		DialOptions: []grpc.DialOption{
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: connectTimeout}),
+			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
+		},
 	}, err
 }
 

@@ -16,6 +16,7 @@ import (
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+	"google.golang.org/grpc"
 )
 
 // The default quota of 2 GiB is too small for a million pods.
@@ -76,6 +77,8 @@ func (s *Server) config(dir, socketPath string) *embed.Config {
 		cfg.ListenClientUrls = []url.URL{{Scheme: "unix", Path: socketPath}}
 	}
 	cfg.EnableGRPCGateway = false
+	// A standing worker has grown its stack already.
+	cfg.GRPCAdditionalServerOptions = []grpc.ServerOption{grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window), grpc.NumStreamWorkers(4)}
 	// A lone member waits out one election before it serves.
 	cfg.TickMs, cfg.ElectionMs = 10, 50
 	// It has no followers to keep raft entries for, and each is a whole batch.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,7 +38,7 @@ func (s *Server) Admit(ctx context.Context, p *profile.Profile, run *result.Run)
 		return nil, fmt.Errorf("ask whether the server checks bindings, as several workers need: %w", err)
 	}
 	staged, err := s.run.Profile(p)
-	if s.facts.Kind == kubernetesKind && !s.controllers && has[*corev1.PersistentVolumeClaim](p) {
+	if s.facts.Kind == kubernetesKind && !s.controllers && slices.ContainsFunc(p.Objects, needsBinding) {
 		err = errors.Join(err, errors.New("it has volume claims, and the server has no controller manager to bind them: start one, or leave them out"))
 	}
 	if team && !s.checksBindings {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
@@ -124,6 +125,12 @@ func (c *Cluster) createPod(ctx context.Context, client rest.Interface, pod *cor
 	return err
 }
 
+// needsBinding holds for a claim that a scheduler does not take for bound.
+func needsBinding(object apikinds.Object) bool {
+	claim, is := object.(*corev1.PersistentVolumeClaim)
+	return is && (claim.Spec.VolumeName == "" || !metav1.HasAnnotation(claim.ObjectMeta, volume.AnnBindCompleted))
+}
+
 // awaitClaims gives the volume controller one of its rounds. A profile may have claims that never bind.
 func (c *Cluster) awaitClaims(ctx context.Context) error {
 	waitsForPod := func(claim *corev1.PersistentVolumeClaim) bool {
@@ -133,7 +140,7 @@ func (c *Cluster) awaitClaims(ctx context.Context) error {
 		})
 	}
 	unbound := func(claim *corev1.PersistentVolumeClaim) bool {
-		return claim.Status.Phase != corev1.ClaimBound && !waitsForPod(claim)
+		return claim.Status.Phase != corev1.ClaimBound && needsBinding(claim) && !waitsForPod(claim)
 	}
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); {
 		ours, err := list[corev1.PersistentVolumeClaim](ctx, c.labelled(claims, c.ours()))

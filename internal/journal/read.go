@@ -24,11 +24,18 @@ type Reader struct {
 
 // History yields every change in the journal, oldest first.
 func (r Reader) History(ctx context.Context) iter.Seq2[Change, error] {
+	return r.historyFrom(ctx, "")
+}
+
+func (r Reader) historyFrom(ctx context.Context, key string) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		for entry, err := range etcd.Scan(ctx, r.KV, r.Prefix.Journal(), recordsPerPage) {
 			if err != nil {
 				yield(Change{}, err)
 				return
+			}
+			if string(entry.Key) < key {
+				continue
 			}
 			changes, err := Decode(entry.Value)
 			if err != nil {

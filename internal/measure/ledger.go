@@ -60,8 +60,10 @@ type Ledger struct {
 	traces []trace
 	// planned is the end of the slots that other processes may publish.
 	planned int
-	counts  [states]int
-	lives   [lives]int
+	// Every slot below settled has been seen, and none from offered on was sent. They keep a look from walking the whole storm.
+	settled, offered int
+	counts           [states]int
+	lives            [lives]int
 	// churn is nil if no pods leave.
 	churn *churn
 }
@@ -69,6 +71,8 @@ type Ledger struct {
 // NewLedger starts the clock.
 func NewLedger(storm Storm) *Ledger {
 	l := &Ledger{storm: storm, started: time.Now(), changed: make(chan struct{}, 1), traces: make([]trace, storm.Len())}
+	// Touching the pages now keeps their faults out of the storm, and its memory level.
+	clear(l.traces)
 	l.counts[unsent] = storm.Len()
 	return l
 }
@@ -177,7 +181,7 @@ func (l *Ledger) see(s sighting, at time.Duration) {
 func (l *Ledger) move(slot int, to state) {
 	l.counts[l.traces[slot].state]--
 	l.counts[to]++
-	l.traces[slot].state = to
+	l.traces[slot].state, l.offered = to, max(l.offered, slot+1)
 }
 
 // Decided receives after a pod was bound or found unschedulable. It serves one waiter at a time.
@@ -208,7 +212,10 @@ func (l *Ledger) Uncreated(sentBefore time.Duration) []int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var slots []int
-	for slot := range l.traces {
+	for l.settled < l.offered && l.traces[l.settled].state > sent {
+		l.settled++
+	}
+	for slot := l.settled; slot < l.offered; slot++ {
 		if t := &l.traces[slot]; t.state == sent && max(t.intended, t.sent) < sentBefore {
 			slots = append(slots, slot)
 		}

@@ -25,7 +25,7 @@ import (
 	"github.com/podstorm/podstorm/internal/testpeer"
 )
 
-const etcdSocket = "etcd.sock"
+const noControllers = "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"
 
 // Cluster is a kube-apiserver on its own etcd, with no controllers.
 type Cluster struct {
@@ -34,19 +34,32 @@ type Cluster struct {
 	Client     *kubernetes.Clientset
 	Kubeconfig string
 
-	dir string
+	dir, etcd string
+	server    *peer
 }
 
 // Start returns an empty cluster, which lasts as long as the test. It has no admission that needs controllers.
 func Start(tb testing.TB) *Cluster {
 	tb.Helper()
-	return start(tb, "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+	return start(tb, "", noControllers)
 }
+
+// StartOn is Start with the etcd at endpoint, in place of one in this process.
+func StartOn(tb testing.TB, endpoint string) *Cluster {
+	tb.Helper()
+	return start(tb, endpoint, noControllers)
+}
+
+// PID is that of kube-apiserver.
+func (c *Cluster) PID() int { return c.server.cmd.Process.Pid }
+
+// Stop ends kube-apiserver before the test does.
+func (c *Cluster) Stop() { c.server.stop() }
 
 // StartStock is Start with the admission and the role-based access of a real cluster.
 func StartStock(tb testing.TB) *Cluster {
 	tb.Helper()
-	return start(tb, "--authorization-mode=RBAC")
+	return start(tb, "", "--authorization-mode=RBAC")
 }
 
 // StartControllers runs kube-controller-manager until the end of the test, and waits until it is at work.
@@ -60,28 +73,31 @@ func (c *Cluster) StartControllers(tb testing.TB) {
 	})
 }
 
-func start(tb testing.TB, flag string) *Cluster {
+func start(tb testing.TB, endpoint, flag string) *Cluster {
 	tb.Helper()
 	binary := testpeer.Find(tb, "kube-apiserver")
 	// The name of tb.TempDir is too long for a socket.
 	dir, err := os.MkdirTemp("", "stack")
 	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
-	c := &Cluster{dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &Cluster{dir: dir, etcd: endpoint, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 
-	socket := filepath.Join(dir, etcdSocket)
-	store, err := etcd.Start(tb.Context(), filepath.Join(dir, "etcd"), socket)
-	must(tb, err)
-	tb.Cleanup(func() { _ = store.Close() })
+	if endpoint == "" {
+		socket := filepath.Join(dir, "etcd.sock")
+		store, err := etcd.Start(tb.Context(), filepath.Join(dir, "etcd"), socket)
+		must(tb, err)
+		tb.Cleanup(func() { _ = store.Close() })
+		c.etcd = "unix://" + socket
+	}
 
 	token, port, key := rand.Text(), freePort(tb), c.write(tb, "service-account.key", signingKey(tb))
-	server := launch(tb, nil, binary, "--etcd-servers=unix://"+socket, "--cert-dir="+dir,
+	c.server = launch(tb, nil, binary, "--etcd-servers="+c.etcd, "--cert-dir="+dir,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
 		"--token-auth-file="+c.write(tb, "tokens.csv", []byte(token+",admin,admin,system:masters\n")),
 		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=realstack",
 		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none", flag)
 	c.connect(tb, "https://127.0.0.1:"+port, token)
-	server.await(tb, func() bool {
+	c.server.await(tb, func() bool {
 		return c.Client.RESTClient().Get().AbsPath("/readyz").Timeout(5*time.Second).Do(tb.Context()).Error() == nil
 	})
 	return c

@@ -23,7 +23,7 @@ var keyNames = map[string]string{"nodes": "minions", "replicationcontrollers": "
 // Erase removes every object of these kinds from etcd, where no finalizer or grace period holds them.
 func (c *Cluster) Erase(tb testing.TB, kinds ...apikinds.Kind) {
 	tb.Helper()
-	client, err := etcd.Access{Endpoints: []string{"unix://" + filepath.Join(c.dir, etcdSocket)}}.Connect(tb.Context())
+	client, err := etcd.Access{Endpoints: []string{c.etcd}}.Connect(tb.Context())
 	must(tb, err)
 	defer client.Close()
 	for _, kind := range kinds {
@@ -52,7 +52,7 @@ func (c *Cluster) Behind(tb testing.TB, handler func(server *httputil.ReversePro
 	}))
 	front.EnableHTTP2, front.Config.ErrorLog = true, quiet
 	front.StartTLS()
-	view = &Cluster{dir: c.dir, Kubeconfig: filepath.Join(c.dir, "behind.kubeconfig")}
+	view = &Cluster{dir: c.dir, etcd: c.etcd, server: c.server, Kubeconfig: filepath.Join(c.dir, "behind.kubeconfig")}
 	view.connect(tb, front.URL, c.REST.BearerToken)
 	return view, func() {
 		front.CloseClientConnections()

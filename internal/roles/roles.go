@@ -30,6 +30,8 @@ type ServiceConfig struct {
 var Etcd = process.Role[ServiceConfig, string]{
 	Name: "etcd",
 	Run: func(ctx context.Context, cfg ServiceConfig, ready func(string)) error {
+		collectLess()
+		shareCores()
 		observer, err := observe.StartGlobal(cfg.Metrics)
 		if err != nil {
 			return err
@@ -55,6 +57,7 @@ var Etcd = process.Role[ServiceConfig, string]{
 var NATS = process.Role[ServiceConfig, string]{
 	Name: "nats",
 	Run: func(ctx context.Context, cfg ServiceConfig, ready func(string)) error {
+		shareCores()
 		observer, err := observe.Start(cfg.Metrics)
 		if err != nil {
 			return err
@@ -76,12 +79,17 @@ var NATS = process.Role[ServiceConfig, string]{
 type APIConfig struct {
 	apiserver.Config
 	Metrics observe.Settings
+	// Crowded says that the scheduler runs on the same machine.
+	Crowded bool
 }
 
 // API answers with the way to it from its own host.
 var API = process.Role[APIConfig, APIAccess]{
 	Name: "fakeapi",
 	Run: func(ctx context.Context, cfg APIConfig, ready func(APIAccess)) error {
+		if collectLess(); cfg.Crowded {
+			shareCores()
+		}
 		observer, err := observe.Start(cfg.Metrics)
 		if err != nil {
 			return err

@@ -46,6 +46,7 @@ type WorkerConfig struct {
 var Worker = process.Role[WorkerConfig, struct{}]{
 	Name: sweep.Schedworker,
 	Run: func(ctx context.Context, cfg WorkerConfig, ready func(struct{})) error {
+		collectLess()
 		observer, err := observe.Start(cfg.Metrics)
 		if err != nil {
 			return err

@@ -58,6 +58,9 @@ func (s *sweepRun) newCell(point sweep.Point) (c *cellRun, err error) {
 	}
 	c.topology = &topology{group: s.group, dir: dir, monitor: usage.NewMonitor(), metrics: s.metrics, roles: map[string][]*member{}}
 	c.topology.monitor.Watch(coordinatorRole, os.Getpid())
+	for name, pid := range s.ServerPIDs {
+		c.topology.monitor.Watch(name, pid)
+	}
 	c.cluster = c.newCluster()
 	return c, nil
 }

@@ -196,3 +196,10 @@ func TestEventsThatWereWrittenAreCounted(t *testing.T) {
 		t.Errorf("%d events for 50 pods and 20 of warm-up; warnings %q", cell.Events, cell.Warnings)
 	}
 }
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

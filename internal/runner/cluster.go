@@ -34,7 +34,7 @@ func (c *cellRun) newCluster() cluster {
 	if c.Server != nil {
 		return c.Server.Cluster(c.scenario, c.cell.Rate, c.topology.kubeconfig())
 	}
-	own := &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario, endpoint: c.API}
+	own := &ownCluster{topology: c.topology, given: c.Services, scenario: c.scenario, endpoint: c.API, crowded: !c.onAgents(agent.Scheduler), trimAfter: c.trimAfter}
 	if c.onAgents(agent.FakeAPI) {
 		own.apiAgent = c.crew[agent.FakeAPI][0]
 	}

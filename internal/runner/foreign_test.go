@@ -18,6 +18,8 @@ import (
 	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/apikinds"
 	"github.com/podstorm/podstorm/internal/apiwatch"
+	"github.com/podstorm/podstorm/internal/foreign"
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/protofield"
 	"github.com/podstorm/podstorm/internal/realstack"
@@ -210,4 +212,28 @@ func TestARunningFakeapiIsAnExistingServerToo(t *testing.T) {
 	if cell := folder.Cells[0]; !cell.Valid || cell.Conflicts == nil {
 		t.Errorf("two workers: invalid because %q; %+v, want a count of conflicts", cell.InvalidBecause, cell.Contention)
 	}
+}
+
+func TestABoundClaimNeedsNoControllerManager(t *testing.T) {
+	p, err := profile.Load("mixed", profile.Overrides{Nodes: []int{30}, Pods: new(100)})
+	must(t, err)
+	for _, object := range p.Objects {
+		if claim, is := object.(*corev1.PersistentVolumeClaim); is {
+			claim.Spec.VolumeName, claim.Annotations = claim.Name, map[string]string{"pv.kubernetes.io/bind-completed": "yes"}
+		}
+	}
+	dir, err := Run(t.Context(), Options{Profile: p, Server: connect(t, realstack.Start(t).Kubeconfig), Out: filepath.Join(t.TempDir(), "out"), Progress: io.Discard})
+	must(t, err)
+	folder, err := result.Open(dir)
+	must(t, err)
+	wantPods(t, folder, 1, result.Pods{Offered: 100, Bound: 100})
+}
+
+func connect(tb testing.TB, file string) *foreign.Server {
+	tb.Helper()
+	access, err := kubeconfig.Load(file, "")
+	must(tb, err)
+	server, err := foreign.Connect(tb.Context(), access)
+	must(tb, err)
+	return server
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -52,18 +53,22 @@ type ownCluster struct {
 	endpoint roles.Endpoint
 	// access is the way to fakeapi from other hosts.
 	access roles.APIAccess
+	// crowded says that the scheduler runs on this machine.
+	crowded   bool
+	trimAfter time.Duration
 
-	prefix keyspace.Prefix
-	etcd   *clientv3.Client
-	nats   jetstream.JetStream
-	stream *storm.Stream
+	prefix  keyspace.Prefix
+	etcd    *clientv3.Client
+	nats    jetstream.JetStream
+	stream  *storm.Stream
+	history *journal.Archive
 	// watchedTo is the version at which the ledger's watch ended.
 	watchedTo uint64
 	// trouble is the last error that fakeapi said it would try again after.
 	trouble atomic.Pointer[string]
 }
 
-func (o *ownCluster) Start(ctx context.Context) error {
+func (o *ownCluster) Start(ctx context.Context) (err error) {
 	// Runs that share an etcd or NATS keep apart by this name.
 	name := "podstorm-" + strings.ToLower(rand.Text()[:12])
 	o.prefix = keyspace.NewPrefix("/podstorm/cells/" + name)
@@ -73,6 +78,9 @@ func (o *ownCluster) Start(ctx context.Context) error {
 	both.Go(func() error { return o.reachEtcd(ctx) })
 	both.Go(func() error { return o.reachNATS(ctx, name) })
 	if err := both.Wait(); err != nil {
+		return err
+	}
+	if o.history, err = journal.NewArchive(o.reader(), filepath.Join(o.dir, "journal")); err != nil {
 		return err
 	}
 	o.api.KeepJournal = true
@@ -97,7 +105,7 @@ func (o *ownCluster) startAPI(ctx context.Context) error {
 			return access.WriteKubeconfig(o.kubeconfig())
 		}))
 	}
-	cfg := &roles.APIConfig{Config: o.api, Metrics: o.metrics.of(roles.API.Name, 0)}
+	cfg := &roles.APIConfig{Config: o.api, Metrics: o.metrics.of(roles.API.Name, 0), Crowded: o.crowded}
 	cfg.DataDir, cfg.Listen, cfg.Bus = filepath.Dir(o.kubeconfig()), o.endpoint.Listen, o.services.NATS
 	return o.join(ctx, roles.API.Name, localMember(o.topology, roles.API, cfg, func(access roles.APIAccess) error {
 		o.access = o.endpoint.Settle(access)
@@ -168,11 +176,18 @@ func (o *ownCluster) Follow(ctx context.Context, ledger *measure.Ledger) (genera
 	}
 	watch, err := measure.WatchPods(ctx, access.REST)
 	return generator.Bus{Stream: o.stream, Storm: o.scenario.Storm, Ledger: ledger}, func(ctx context.Context) error {
+		var trimming sync.WaitGroup
+		defer trimming.Wait()
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		trimming.Go(func() { o.trimJournal(ctx) })
 		err := watch.Run(ctx, ledger.Observe)
 		o.watchedTo, _ = strconv.ParseUint(watch.Version(), 10, 64) // fakeapi's are numbers.
 		return err
 	}, err
 }
+
+func (o *ownCluster) reader() journal.Reader { return journal.Reader{KV: o.etcd, Prefix: o.prefix} }
 
 // Evidence is what etcd holds, without asking fakeapi.
 func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
@@ -181,11 +196,11 @@ func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 	if _, err := etcd.Version(ctx, o.etcd); err != nil {
 		return audit.Evidence{}, err
 	}
-	reader := journal.Reader{KV: o.etcd, Prefix: o.prefix}
+	reader := o.reader()
 	fencing, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	head, err := reader.Fence(fencing)
-	return audit.Evidence{History: reader.History(ctx), Stored: reader.Stored(ctx), Head: head, Unwatched: head - min(head, o.watchedTo)}, err
+	return audit.Evidence{History: o.history.History(ctx), Stored: reader.Stored(ctx), Head: head, Unwatched: head - min(head, o.watchedTo)}, err
 }
 
 // Close removes the cell, also from services that were given.
@@ -197,6 +212,9 @@ func (o *ownCluster) Close() error {
 	var problems []error
 	if o.stream != nil && o.given.NATS.URL != "" {
 		problems = append(problems, o.stream.Remove(ctx))
+	}
+	if o.history != nil {
+		problems = append(problems, o.history.Close())
 	}
 	if o.nats != nil {
 		o.nats.Conn().Close()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
@@ -30,6 +31,8 @@ type Options struct {
 	RoleMetrics RoleMetrics
 	// Server is an existing API server to run against. Without it, each cell starts a fakeapi on the Services.
 	Server *foreign.Server
+	// ServerPIDs are its processes on this machine, by name, to measure beside the run's own.
+	ServerPIDs map[string]int
 	// Out is the result folder. Without it, the run makes a new one under resultsDir.
 	Out string
 	// Resume is an unfinished result of this profile, to complete in place of Out.
@@ -47,6 +50,8 @@ type Options struct {
 
 	// These let tests meddle with a cell as its measured phase begins, and look at it afterwards.
 	onStorm, afterStorm func(*topology)
+	// trimAfter, unless 0, is how long a storm runs before its journal is trimmed.
+	trimAfter time.Duration
 }
 
 type sweepRun struct {

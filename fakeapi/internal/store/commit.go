@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -37,6 +38,8 @@ func (s *Store) commitLoop(ctx context.Context) {
 		}
 		if err == nil {
 			s.publish(b)
+			// Watchers go first, and a writer that comes straight back joins the next batch.
+			runtime.Gosched()
 			continue
 		}
 		if errors.Is(context.Cause(ctx), ErrFenced) {

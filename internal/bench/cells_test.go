@@ -74,7 +74,7 @@ func onKubernetes(tb testing.TB, name string, overrides profile.Overrides) resul
 	store := startEtcd(tb)
 	defer store.stop()
 	cluster := realstack.StartOn(tb, store.endpoint)
-	defer cluster.Stop()
+	defer cluster.Stop(tb)
 	starting := time.Since(began)
 
 	access, err := kubeconfig.Load(cluster.Kubeconfig, "")

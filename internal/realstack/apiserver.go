@@ -53,8 +53,8 @@ func StartOn(tb testing.TB, endpoint string) *Cluster {
 // PID is that of kube-apiserver.
 func (c *Cluster) PID() int { return c.server.cmd.Process.Pid }
 
-// Stop ends kube-apiserver before the test does.
-func (c *Cluster) Stop() { c.server.stop() }
+// Stop ends kube-apiserver before the test does, which then shows its log only for a failure so far.
+func (c *Cluster) Stop(tb testing.TB) { c.server.finish(tb) }
 
 // StartStock is Start with the admission and the role-based access of a real cluster.
 func StartStock(tb testing.TB) *Cluster {

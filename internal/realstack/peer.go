@@ -28,12 +28,15 @@ func launch(tb testing.TB, log io.Writer, binary string, args ...string) *peer {
 		_ = p.cmd.Wait()
 		close(p.ended)
 	}()
-	tb.Cleanup(func() {
-		if p.stop(); tb.Failed() {
-			tb.Logf("the log of %s ends:\n%s", binary, p.tail)
-		}
-	})
+	tb.Cleanup(func() { p.finish(tb) })
 	return p
+}
+
+func (p *peer) finish(tb testing.TB) {
+	if p.stop(); tb.Failed() && p.tail != nil {
+		tb.Logf("the log of %s ends:\n%s", p.cmd.Path, p.tail)
+	}
+	p.tail = nil
 }
 
 func (p *peer) Write(text []byte) (int, error) {

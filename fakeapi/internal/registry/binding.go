@@ -59,7 +59,7 @@ func (r *Registry) Bind(ctx context.Context, bindings []corev1.Binding, check *a
 	for i := range bindings {
 		refusals[i] = validateBinding(&bindings[i])
 	}
-	err := r.write(ctx, func(tx store.Tx) (err error) {
+	err := r.store.WriteWithin(ctx, r.bindingPatience(ctx, bindings), func(tx store.Tx) (err error) {
 		if how.round, err = r.checker.Begin(tx, check); err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (r *Registry) Bind(ctx context.Context, bindings []corev1.Binding, check *a
 	if err == nil && !dryRun {
 		r.bindings.count(refusals, how.round.Checks())
 	}
-	return refusals, err
+	return refusals, statusOf(err)
 }
 
 // binder is what the bindings of one request share.

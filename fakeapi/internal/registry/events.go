@@ -1,20 +1,15 @@
 package registry
 
 import (
-	"time"
-
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 
 	"github.com/podstorm/podstorm/internal/protofield"
 )
 
-// eventPatience spares kube-scheduler's events a commit each. No pod waits for one.
-const eventPatience = 20 * time.Millisecond
-
 // events are stored in the version that schedulers write.
 var events = &Resource{
-	patience:     eventPatience,
+	patience:     longestPatience, // No pod waits for an event.
 	ownsNothing:  true,
 	GroupVersion: eventsv1.SchemeGroupVersion,
 	Kind:         "Event",
@@ -26,7 +21,7 @@ var events = &Resource{
 }
 
 var coreEvents = &Resource{
-	patience:     eventPatience,
+	patience:     longestPatience,
 	ownsNothing:  true,
 	GroupVersion: corev1.SchemeGroupVersion,
 	Kind:         "Event",

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -37,7 +38,11 @@ func (h *handler) act(action registry.Action) func(call) error {
 		// It would replace the pod's own record, and spoil the next kubectl apply of the pod.
 		_, applied := body.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 		delete(body.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-		if err := action.Do(c.Context(), h.registry, body, c.dryRun); err != nil {
+		ctx := c.Context()
+		if isKubeScheduler(c.UserAgent()) {
+			ctx = registry.Unhurried(ctx)
+		}
+		if err := action.Do(ctx, h.registry, body, c.dryRun); err != nil {
 			return err
 		}
 		if applied {
@@ -48,4 +53,9 @@ func (h *handler) act(action registry.Action) func(call) error {
 		}
 		return nil
 	}
+}
+
+// isKubeScheduler holds for every build of it, whatever its file is called. It binds each pod on a goroutine of its own.
+func isKubeScheduler(userAgent string) bool {
+	return strings.Contains(userAgent, " kubernetes/") && strings.HasSuffix(userAgent, "/scheduler")
 }

@@ -16,6 +16,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/podstorm/podstorm/internal/secret"
 )
 
 // serverName is what clients expect of the certificate, so that it holds on any address.
@@ -57,7 +59,7 @@ func createCredentials(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return data, writePrivate(path, data)
+	return data, secret.WriteFile(path, data)
 }
 
 func selfSign() (certificatePEM, keyPEM string, err error) {
@@ -82,21 +84,4 @@ func selfSign() (certificatePEM, keyPEM string, err error) {
 		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 	}
 	return encode("CERTIFICATE", certificate), encode("PRIVATE KEY", keyBytes), errors.Join(certificateErr, keyErr)
-}
-
-// writePrivate replaces path whole, readable by its owner alone.
-func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

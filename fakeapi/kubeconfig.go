@@ -9,7 +9,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 )
 
 // URL is where clients on this machine reach the server.
@@ -31,25 +32,13 @@ func (s *Server) RESTConfig() *rest.Config {
 	}
 }
 
-const contextName = "podstorm"
-
 // WriteKubeconfig saves a kubeconfig for the server. It replaces one that it
 // wrote before, and refuses any other file: that may be the way to real clusters.
 func (s *Server) WriteKubeconfig(path string) error {
 	if err := checkReplaceable(path); err != nil {
 		return err
 	}
-	client := s.RESTConfig()
-	config := clientcmdapi.NewConfig()
-	config.Clusters[contextName] = &clientcmdapi.Cluster{Server: client.Host, CertificateAuthorityData: client.CAData, TLSServerName: client.ServerName}
-	config.AuthInfos[contextName] = &clientcmdapi.AuthInfo{Token: client.BearerToken}
-	config.Contexts[contextName] = &clientcmdapi.Context{Cluster: contextName, AuthInfo: contextName}
-	config.CurrentContext = contextName
-	data, err := clientcmd.Write(*config)
-	if err != nil {
-		return err
-	}
-	return writePrivate(path, data)
+	return kubeconfig.Save(path, s.RESTConfig())
 }
 
 func checkReplaceable(path string) error {
@@ -62,7 +51,7 @@ func checkReplaceable(path string) error {
 	}
 	if info.Mode().IsRegular() {
 		old, err := clientcmd.LoadFromFile(path)
-		if info.Size() == 0 || err == nil && len(old.Clusters) == 1 && old.Clusters[contextName] != nil {
+		if info.Size() == 0 || err == nil && len(old.Clusters) == 1 && old.Clusters[kubeconfig.OwnName] != nil {
 			return nil
 		}
 	}

@@ -27,8 +27,8 @@ var (
 	listItems    = protofield.In[corev1.PodList]("items")
 )
 
-// Unwrap takes an object out of the envelope in which a server sends it.
-func Unwrap(body []byte) []byte {
+// unwrap takes an object out of the envelope in which a server sends it.
+func unwrap(body []byte) []byte {
 	return protofield.Path{2}.Bytes(bytes.TrimPrefix(body, []byte("k8s\x00")))
 }
 
@@ -94,5 +94,5 @@ func (c Collection) List(ctx context.Context) (objects [][]byte, version string,
 func Answer(ctx context.Context, request *rest.Request) ([]byte, error) {
 	result := request.Do(ctx)
 	body, _ := result.Raw()
-	return Unwrap(body), result.Error()
+	return unwrap(body), result.Error()
 }

@@ -123,7 +123,7 @@ func (w *Watch) readStream(handle Handler) error {
 }
 
 func (w *Watch) deliver(frame []byte, handle Handler) error {
-	object := Unwrap(eventObject.Bytes(frame))
+	object := unwrap(eventObject.Bytes(frame))
 	switch change := watch.EventType(eventType.Bytes(frame)); change {
 	case watch.Error:
 		var status metav1.Status

@@ -45,12 +45,9 @@ func each[T any](ctx context.Context, items []T, do func(context.Context, T) err
 // passing says that the server was busy or did not answer. A write may have happened all the same.
 func passing(err error) bool {
 	var status apierrors.APIStatus
-	if !errors.As(err, &status) {
-		return err != nil
-	}
 	// Admission hears of a new class a moment after it is stored.
-	early := strings.Contains(status.Status().Message, "no PriorityClass with name "+runPrefix)
-	return early || status.Status().Code == http.StatusTooManyRequests || status.Status().Code >= http.StatusInternalServerError
+	early := errors.As(err, &status) && strings.Contains(status.Status().Message, "no PriorityClass with name "+runPrefix)
+	return early || apiwatch.BusyOrAway(err)
 }
 
 // persist repeats try until it has an answer or ctx ends. A request under way is heard out,

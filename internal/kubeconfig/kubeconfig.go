@@ -1,5 +1,5 @@
-// Package kubeconfig reads the one file that it is given. Unlike client-go's usual loader,
-// it never falls back on another file or on the cluster that the process runs in.
+// Package kubeconfig reads and writes the one file that it is given. Unlike client-go's usual
+// loader, it never falls back on another file or on the cluster that the process runs in.
 package kubeconfig
 
 import (

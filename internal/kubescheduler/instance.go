@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"os/exec"
 	"time"
+
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // Instance is one run of a binary.
@@ -37,10 +39,8 @@ func (i *Instance) AwaitReady(ctx context.Context) error {
 				return nil
 			}
 		}
-		select {
-		case <-time.After(20 * time.Millisecond):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := pause.For(ctx, 20*time.Millisecond); err != nil {
+			return err
 		}
 	}
 }

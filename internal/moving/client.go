@@ -2,7 +2,6 @@ package moving
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path"
@@ -65,8 +64,7 @@ func (s *Stage) persist(ctx context.Context, try func(context.Context) error) er
 	defer cancel()
 	for {
 		err := try(limited)
-		var status apierrors.APIStatus
-		if err == nil || errors.As(err, &status) && status.Status().Code < http.StatusInternalServerError && !apierrors.IsTooManyRequests(err) {
+		if !apiwatch.BusyOrAway(err) {
 			return err
 		}
 		if pause.For(limited, look) == nil {

@@ -47,9 +47,9 @@ func (p Pods) PerBound(total *int64) (each float64, known bool) {
 	return float64(*total) / float64(p.Bound), true
 }
 
-// BindsInBatches says that the scheduler made fewer requests than bindings: by the
+// bindsInBatches says that the scheduler made fewer requests than bindings: by the
 // server's count, or because it bound more pods than its client may make requests.
-func (c Cell) BindsInBatches() bool {
+func (c Cell) bindsInBatches() bool {
 	if c.Scheduler == sweep.Schedworker {
 		return true
 	}
@@ -65,7 +65,7 @@ func (c Cell) BindsInBatches() bool {
 
 // BindingLimit is the most pods a second that the client's limit sustains, or 0 for any number, since batches grow with the load.
 func (c Cell) BindingLimit() float64 {
-	if c.BindsInBatches() {
+	if c.bindsInBatches() {
 		return 0
 	}
 	return max(0, float64(c.ClientQPS))

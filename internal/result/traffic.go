@@ -22,11 +22,11 @@ type Paths struct {
 	Added []AddedLatency `json:"added,omitempty"`
 }
 
-// Answered is the share of calls that have an endpoint.
-func (p Paths) Answered() float64 { return p.SameNode + p.SameZone + p.CrossZone }
+// answered is the share of calls that have an endpoint.
+func (p Paths) answered() float64 { return p.SameNode + p.SameZone + p.CrossZone }
 
 // Called is false if no pod calls.
-func (p Paths) Called() bool { return p.Answered()+p.NoEndpoint > 0 }
+func (p Paths) Called() bool { return p.answered()+p.NoEndpoint > 0 }
 
 // AddedLatency is the mean over the calls that have an endpoint.
 type AddedLatency struct {
@@ -88,11 +88,11 @@ func MeanPaths(parts []Paths, weight func(part int) int, networks []Network) (me
 
 // Priced returns p with the latency that it adds on each network.
 func (p Paths) Priced(networks []Network) Paths {
-	if p.Added = nil; p.Answered() == 0 {
+	if p.Added = nil; p.answered() == 0 {
 		return p
 	}
 	for _, n := range networks {
-		added := AddedLatency{Network: n.Name, MeanMs: (p.SameNode*n.SameNodeMs + p.SameZone*n.SameZoneMs + p.CrossZone*n.CrossZoneMs) / p.Answered()}
+		added := AddedLatency{Network: n.Name, MeanMs: (p.SameNode*n.SameNodeMs + p.SameZone*n.SameZoneMs + p.CrossZone*n.CrossZoneMs) / p.answered()}
 		if n.SidecarMs > 0 {
 			added.WithSidecarMs = new(added.MeanMs + n.SidecarMs)
 		}

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/rest"
+
+	"github.com/podstorm/podstorm/internal/kubeconfig"
 )
 
 // Endpoint is where a fakeapi listens, and the host by which others reach it. The zero value is loopback.
@@ -58,19 +57,7 @@ type APIAccess struct {
 
 // WriteKubeconfig replaces the file at path.
 func (a APIAccess) WriteKubeconfig(path string) error {
-	const name = "podstorm"
-	config := clientcmdapi.NewConfig()
-	config.Clusters[name] = &clientcmdapi.Cluster{Server: "https://" + a.Address, CertificateAuthorityData: a.CA, TLSServerName: a.ServerName}
-	config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: a.Token}
-	config.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}
-	config.CurrentContext = name
-	text, err := clientcmd.Write(*config)
-	if err != nil {
-		return err
-	}
-	// Someone may be reading the file while fakeapi restarts.
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path+".new", text, 0o600)); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return kubeconfig.Save(path, &rest.Config{
+		Host: "https://" + a.Address, BearerToken: a.Token, TLSClientConfig: rest.TLSClientConfig{CAData: a.CA, ServerName: a.ServerName},
+	})
 }

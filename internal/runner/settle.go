@@ -11,6 +11,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/apiext"
 	"github.com/podstorm/podstorm/internal/measure"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 // settle lets bound pods start, and gives unschedulable ones the time for another attempt, until nothing changes any more.
@@ -52,10 +53,8 @@ func (c *cellRun) settle(ctx context.Context) error {
 			c.cell.Warnings = append(c.cell.Warnings, fmt.Sprintf("no pod %s for %v (load.timeout), so the cell ended while pods waited for room that may still have come", awaited, timeout))
 			return nil
 		}
-		select {
-		case <-time.After(lookInterval):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := pause.For(ctx, lookInterval); err != nil {
+			return err
 		}
 	}
 }

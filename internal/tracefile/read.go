@@ -135,7 +135,7 @@ func (r *reader) readPod(row *Row) {
 	}
 	for i, column := range r.requests {
 		name, units, unit := r.resources[i], csvfile.Count, int64(1000)
-		if InBytes(name) {
+		if inBytes(name) {
 			units, unit = csvfile.Bytes, 1
 		}
 		row.Requests[i], _ = r.Amount(column, units, unit)

@@ -37,8 +37,8 @@ type Row struct {
 	Requests []int64
 }
 
-// InBytes says that a resource is a size, and not a count.
-func InBytes(name corev1.ResourceName) bool {
+// inBytes says that a resource is a size, and not a count.
+func inBytes(name corev1.ResourceName) bool {
 	return name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage
 }
 
@@ -47,7 +47,7 @@ func IsExtended(name corev1.ResourceName) bool { return strings.Contains(string(
 
 // Quantity is one of a row's requests as Kubernetes has it.
 func Quantity(name corev1.ResourceName, amount int64) resource.Quantity {
-	if InBytes(name) {
+	if inBytes(name) {
 		return *resource.NewQuantity(amount, resource.BinarySI)
 	}
 	return *resource.NewMilliQuantity(amount, resource.DecimalSI)
@@ -57,7 +57,7 @@ func Quantity(name corev1.ResourceName, amount int64) resource.Quantity {
 func Implausible(name corev1.ResourceName, amount int64) string {
 	const mostCores, mostOfOthers = 4096, 1 << 50
 	switch {
-	case InBytes(name) && amount > 0 && amount < 1<<20:
+	case inBytes(name) && amount > 0 && amount < 1<<20:
 		return "is less than 1Mi"
 	case name == corev1.ResourceCPU && amount > 1000*mostCores:
 		return "is more than " + strconv.Itoa(mostCores) + " cores"

@@ -58,9 +58,9 @@ func appendAmount(line []byte, name corev1.ResourceName, amount int64) []byte {
 	switch {
 	case amount == 0:
 		return line
-	case InBytes(name) && amount%(1<<20) == 0:
+	case inBytes(name) && amount%(1<<20) == 0:
 		unit, suffix = 1<<20, "Mi"
-	case InBytes(name):
+	case inBytes(name):
 	case amount%1000 == 0:
 		unit = 1000
 	default:

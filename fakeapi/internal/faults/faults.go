@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/apiext"
+	"github.com/podstorm/podstorm/internal/pause"
 )
 
 type handler struct {
@@ -63,9 +63,7 @@ func (h *handler) hinder(w http.ResponseWriter, r *http.Request, faults *set, wa
 		return
 	}
 	if delay := faults.delay(resource); delay > 0 && r.Method != http.MethodGet {
-		select {
-		case <-time.After(delay):
-		case <-r.Context().Done():
+		if pause.For(r.Context(), delay) != nil {
 			return
 		}
 	}

@@ -67,11 +67,7 @@ func (l *loader) faults() {
 	if !fewEntries(list, len(l.Faults)) {
 		return
 	}
-	var kinds []string
-	for kind := range faultKeys {
-		kinds = append(kinds, string(kind))
-	}
-	slices.Sort(kinds)
+	kinds := sortedWords(faultKeys)
 	for i := range l.Faults {
 		at, f := list.Index(i), &l.Faults[i]
 		if oneOf(at.Key("kind"), "fault", string(f.Kind), kinds); faultKeys[f.Kind] != nil {

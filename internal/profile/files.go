@@ -12,11 +12,13 @@ type parsedFile struct {
 	ok        bool
 }
 
+type fileName struct {
+	File string `json:"file"`
+}
+
 // fileNamedBy reads an entry of the form {file: PATH}.
 func fileNamedBy(entry yamldoc.Value) (path string, named bool) {
-	var ref struct {
-		File string `json:"file"`
-	}
+	var ref fileName
 	if named = entry.Key("file").Exists(); named {
 		entry.Decode(&ref)
 	}

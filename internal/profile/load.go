@@ -42,7 +42,7 @@ type Summary struct{ Name, Description string }
 // BuiltIn lists the built-in profiles by name.
 func BuiltIn() ([]Summary, error) {
 	var summaries []Summary
-	for _, name := range builtInNames() {
+	for _, name := range profiles.Names() {
 		p, err := Load(name, Overrides{})
 		if err != nil {
 			return nil, err
@@ -52,24 +52,16 @@ func BuiltIn() ([]Summary, error) {
 	return summaries, nil
 }
 
-func builtInNames() []string {
-	names, _ := fs.Glob(profiles.Files, "*.yaml") // Only a bad pattern fails.
-	for i := range names {
-		names[i] = strings.TrimSuffix(names[i], ".yaml")
-	}
-	return names
-}
-
 // Load reads the built-in profile of that name, or else the file at that path.
 // Its error lists every problem, each with its position or its flag.
 func Load(nameOrPath string, o Overrides) (*Profile, error) {
 	path, read := nameOrPath, readFile
-	if slices.Contains(builtInNames(), nameOrPath) {
+	if slices.Contains(profiles.Names(), nameOrPath) {
 		path, read = nameOrPath+".yaml", profiles.Files.ReadFile
 	}
 	text, err := read(path)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(path, `/\`) {
-		return nil, fmt.Errorf("%q is neither a file nor a built-in profile: %s", path, yamldoc.Suggest(stem(path), builtInNames()))
+		return nil, fmt.Errorf("%q is neither a file nor a built-in profile: %s", path, yamldoc.Suggest(stem(path), profiles.Names()))
 	}
 	if err != nil {
 		return nil, err
@@ -94,12 +86,14 @@ type file struct {
 	Templates map[string]yamldoc.Value `json:"templates"`
 	Prepare   []writtenStep            `json:"prepare"`
 	Steps     []writtenStep            `json:"steps"`
-	Scheduler struct {
-		Events   bool                     `json:"events"`
-		Configs  map[string]yamldoc.Value `json:"configs"`
-		Binaries map[string]string        `json:"binaries"`
-		Commands map[string][]string      `json:"commands"`
-	} `json:"scheduler"`
+	Scheduler writtenScheduler         `json:"scheduler"`
+}
+
+type writtenScheduler struct {
+	Events   bool                     `json:"events"`
+	Configs  map[string]yamldoc.Value `json:"configs"`
+	Binaries map[string]string        `json:"binaries"`
+	Commands map[string][]string      `json:"commands"`
 }
 
 // loader completes and checks a profile beside the document that it came from.

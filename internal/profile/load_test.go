@@ -165,7 +165,7 @@ func TestWindowsFileReadsLikeACleanOne(t *testing.T) {
 
 // FuzzLoad holds that whatever loads can be saved, and then loads as the same.
 func FuzzLoad(f *testing.F) {
-	for _, name := range builtInNames() {
+	for _, name := range profiles.Names() {
 		text, err := profiles.Files.ReadFile(name + ".yaml")
 		if err != nil {
 			f.Fatal(err)

@@ -12,6 +12,12 @@ const (
 	defaultTimeout = 30 * time.Second
 )
 
+var (
+	expectations = []string{string(Bind), string(Wait)}
+	orders       = []string{string(Shuffled), string(Listed)}
+	shapes       = []string{string(Constant), string(Poisson), string(Ramp), string(Bursts), string(Trace)}
+)
+
 func (l *loader) workloads() {
 	list := l.root.Key("workloads")
 	if !someEntries(list, len(l.Workloads), "{template: web}") {
@@ -29,7 +35,7 @@ func (l *loader) workloads() {
 			checkUnique(at.Key("name"), workload.Name, names, "give each workload its own name")
 		}
 		orDefault(at.Key("expect"), &workload.Expect, Bind)
-		oneOf(at.Key("expect"), "expectation", string(workload.Expect), []string{string(Bind), string(Wait)})
+		oneOf(at.Key("expect"), "expectation", string(workload.Expect), expectations)
 		if within(at.Key("variants"), workload.Variants, 0, maxVariants-variants) {
 			variants += workload.Variants
 		}
@@ -63,7 +69,7 @@ func (l *loader) checkListed(at yamldoc.Value, w Workload) {
 // order checks load.order, and returns the pods that listed workloads add up to.
 func (l *loader) order(at yamldoc.Value) (listed int) {
 	if at.Exists() {
-		oneOf(at, "order", string(l.Load.Order), []string{string(Shuffled), string(Listed)})
+		oneOf(at, "order", string(l.Load.Order), orders)
 	}
 	if l.Load.Order != Listed {
 		l.Load.Order = ""
@@ -123,7 +129,7 @@ func checkDuration(at yamldoc.Value, d time.Duration) {
 
 func checkArrival(at yamldoc.Value, arrival *Arrival) {
 	orDefault(at.Key("shape"), &arrival.Shape, Constant)
-	oneOf(at.Key("shape"), "shape", string(arrival.Shape), []string{string(Constant), string(Poisson), string(Ramp), string(Bursts), string(Trace)})
+	oneOf(at.Key("shape"), "shape", string(arrival.Shape), shapes)
 
 	if from := at.Key("from"); from.Exists() && arrival.Shape != Ramp {
 		from.Problemf("only a ramp has this: remove it, or set shape: ramp")

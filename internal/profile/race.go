@@ -23,6 +23,9 @@ const (
 	shardEach   = "shard"
 )
 
+// Sharings are the values of the sharing axis.
+var Sharings = []string{sharedNodes, shardEach}
+
 // RaceAxes are the settings for studying conflicts. Each is nil unless it was asked for.
 type RaceAxes struct {
 	Sharing   yamldoc.OneOrMore[string]          `json:"sharing,omitempty"`
@@ -63,7 +66,7 @@ func (l *loader) checkWorkers(at yamldoc.Value, workers int) {
 }
 
 func (l *loader) checkSharing(at yamldoc.Value, sharing string) {
-	oneOf(at, "way of sharing nodes", sharing, []string{sharedNodes, shardEach})
+	oneOf(at, "way of sharing nodes", sharing, Sharings)
 	l.needsSchedworker(at, sharing == shardEach)
 }
 

@@ -65,6 +65,14 @@ func oneOf(at yamldoc.Value, what, word string, choices []string) {
 	}
 }
 
+func sortedWords[K ~string, V any](table map[K]V) (words []string) {
+	for word := range table {
+		words = append(words, string(word))
+	}
+	slices.Sort(words)
+	return words
+}
+
 // someEntries checks the length of a list that must not be empty, and says whether its entries are worth checking.
 func someEntries(at yamldoc.Value, n int, example string) bool {
 	if n == 0 {

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -68,10 +67,7 @@ func (c *stepChecker) checkList(section string, steps []Step) {
 	if !fewEntries(list, len(steps)) {
 		return
 	}
-	var actions []string
-	for _, action := range slices.Sorted(maps.Keys(stepKeys)) {
-		actions = append(actions, string(action))
-	}
+	actions := sortedWords(stepKeys)
 	for i := range steps {
 		at, s := list.Index(i), &steps[i]
 		if when := at.Key("at"); section == "prepare" && when.Exists() {

@@ -46,9 +46,11 @@ func (c *stepChecker) checkDeletePods(at yamldoc.Value, s *Step) {
 	}
 }
 
+var milestones = []string{string(Attempted), string(Bound), string(Created)}
+
 func checkMilestone(at yamldoc.Value, until *Milestone) {
 	orDefault(at, until, Bound)
-	oneOf(at, "milestone", string(*until), []string{string(Attempted), string(Bound), string(Created)})
+	oneOf(at, "milestone", string(*until), milestones)
 }
 
 func checkNamespaces(list yamldoc.Value, names []string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/podstorm/podstorm/fakeapi"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/keyspace"
 	"github.com/podstorm/podstorm/internal/observe"
@@ -70,5 +71,6 @@ func Command() *cobra.Command {
 	cfg.Bus.BindFlags(flags)
 	flags.StringVar(&cfg.Stream, "nats-stream", "podstorm", "`name` of the stream that carries the storms")
 	metrics.BindFlags(flags)
-	return cmd
+	complete.Flag(cmd, "profile", complete.Profiles)
+	return complete.Install(cmd)
 }

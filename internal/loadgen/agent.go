@@ -10,6 +10,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/launcher"
 	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/roles"
@@ -34,6 +35,7 @@ func agentCommand() *cobra.Command {
 	opts.NATS.BindFlags(flags)
 	opts.API.BindFlags(flags)
 	metrics.BindFlags(flags)
+	complete.Flag(cmd, "role", complete.OneOf(agent.Roles...))
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		switch opts.Role, err = parseRole("--role", *role); {

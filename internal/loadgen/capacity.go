@@ -10,6 +10,7 @@ import (
 
 	"github.com/podstorm/podstorm/internal/answers/capacity"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/report/reply"
@@ -25,9 +26,11 @@ func capacityCommand() *cobra.Command {
 		Example: `  loadgen capacity basic --slo 'p99<100ms'
   loadgen capacity basic --slo 'p99<1s' --nodes 500,5000 --fullness 80 --scheduler kube-scheduler`,
 		Args: cobra.ExactArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.Profiles),
 	}
 	flags := cmd.Flags()
-	overrides := bindOverrides(flags)
+	overrides := bindOverrides(cmd)
 	run := bindRunFlags(cmd)
 	var request capacity.Request
 	objective := flags.String("slo", "", "the `objective` to hold, such as 'p99<100ms'")
@@ -35,6 +38,7 @@ func capacityCommand() *cobra.Command {
 	flags.DurationVar(&request.Budget, "budget", 10*time.Minute, "`time` after which no more trials run")
 	flags.Float64Var(&request.MinRate, "min-rate", 20, "lowest `rate` to try, in pods a second")
 	format := flags.StringP("output", "o", "table", "table or json")
+	complete.Flag(cmd, "output", complete.OneOf("table", "json"))
 	for _, name := range chosenBySearch {
 		flags.Lookup(name).Hidden = true
 	}

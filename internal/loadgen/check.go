@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/engine"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/scenario"
@@ -25,8 +26,10 @@ func checkCommand() *cobra.Command {
   loadgen check basic --nodes 500,5000 --percentage 0,5,100
   loadgen check tuning --resolved > mine.yaml`,
 		Args: cobra.ExactArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.Profiles),
 	}
-	overrides := bindOverrides(cmd.Flags())
+	overrides := bindOverrides(cmd)
 	resolved := cmd.Flags().Bool("resolved", false, "print the profile as one file, with defaults and flags filled in, instead of its cells")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -1,7 +1,11 @@
 // Package loadgen is the loadgen command and its subcommands.
 package loadgen
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/podstorm/podstorm/internal/cli/complete"
+)
 
 // Command returns the loadgen command.
 func Command() *cobra.Command {
@@ -12,6 +16,6 @@ func Command() *cobra.Command {
   loadgen list
   loadgen check my-profile.yaml`,
 	}
-	root.AddCommand(runCommand(), compareCommand(), capacityCommand(), importCommand(), agentCommand(), healthCommand(), listCommand(), checkCommand(), cleanCommand())
-	return root
+	root.AddCommand(runCommand(), compareCommand(), capacityCommand(), importCommand(), agentCommand(), healthCommand(), listCommand(), checkCommand(), schemaCommand(), cleanCommand())
+	return complete.Install(root)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/report/reply"
@@ -37,10 +38,12 @@ func compareCommand() *cobra.Command {
   loadgen compare ci --scheduler kube-scheduler --pods 200 --base-config old.yaml --new-config new.yaml
   loadgen compare ci --new-config new.yaml --figure podsPerSecond,nodesExaminedPerPod --tolerance 5% --budget 20m`,
 		Args: cobra.ExactArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.Profiles),
 	}
 	flags := cmd.Flags()
-	c := &comparison{overrides: bindOverrides(flags), run: bindRunFlags(cmd)}
-	c.Bind(flags)
+	c := &comparison{overrides: bindOverrides(cmd), run: bindRunFlags(cmd)}
+	c.Bind(cmd)
 	for i, side := range sideNames {
 		flags.StringVar(&c.sides[i].Config, side+"-config", "", "KubeSchedulerConfiguration `file` of the "+side+" side; the word default stands for none")
 		flags.StringVar(&c.sides[i].Binary, side+"-binary", "", "`path` of the "+side+" side's build of kube-scheduler or schedworker")

@@ -17,7 +17,10 @@ func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import",
 		Short: "Make a profile from a cluster, a scheduler_perf workload or a trace",
-		Args:  cobra.NoArgs,
+		Example: `  loadgen import snapshot --kubeconfig ~/.kube/config --out mine.yaml
+  loadgen import scheduler-perf performance-config.yaml --workload SchedulingBasic/500Nodes --out basic-500.yaml
+  loadgen import trace pods.csv --out replay.yaml`,
+		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return cli.WithCode(cli.BadInput, errors.New("say what to import: snapshot, scheduler-perf or trace"))
 		},

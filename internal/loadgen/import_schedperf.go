@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/importer/schedperf"
@@ -22,8 +23,11 @@ func importSchedPerfCommand() *cobra.Command {
 		Example: `  loadgen import scheduler-perf misc/performance-config.yaml
   loadgen import scheduler-perf misc/performance-config.yaml --workload SchedulingBasic/500Nodes --out basic-500.yaml`,
 		Args: cobra.ExactArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.AnyFile),
 	}
 	name := cmd.Flags().String("workload", "", "the `CASE/WORKLOAD` to import; without it, they are listed")
+	complete.Flag(cmd, "workload", completeWorkloads)
 	save := bindImport(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,6 +50,18 @@ func importSchedPerfCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+func completeWorkloads(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	if len(args) > 0 {
+		if file, err := schedperf.Open(args[0]); err == nil {
+			for _, name := range file.Workloads() {
+				names = append(names, human.Clean(name))
+			}
+		}
+	}
+	return complete.OneOf(names...)(cmd, args, typed)
 }
 
 func listWorkloads(cmd *cobra.Command, file *schedperf.File) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/importer/snapshot"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
@@ -24,6 +25,7 @@ func importSnapshotCommand() *cobra.Command {
 		Args: cobra.ArbitraryArgs,
 
 		DisableFlagsInUseLine: true,
+		ValidArgsFunction:     complete.AnyFile,
 	}
 	cmd.Flags().BoolVar(&options.Anonymize, "anonymize", false, "replace names, images and labels, each the same way wherever it appears")
 	server, save := bindTarget(cmd), bindImport(cmd)

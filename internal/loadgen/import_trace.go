@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/importer"
 	"github.com/podstorm/podstorm/internal/importer/trace"
 )
@@ -21,6 +22,8 @@ func importTraceCommand() *cobra.Command {
   loadgen import trace jobs.csv --column arrival=queued:ms --column memory=rss:Mi --speedup 60 --out jobs.yaml
   loadgen import trace openb_pod_list_default.csv --nodes-file openb_node_list_all_node.csv --preset alibaba-gpu --out gpu.yaml`,
 		Args: cobra.ExactArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.AnyFile),
 	}
 	var o trace.Options
 	flags, save := cmd.Flags(), bindImport(cmd)
@@ -30,6 +33,8 @@ func importTraceCommand() *cobra.Command {
 	flags.StringSliceVar(&o.NodeColumns, "node-column", nil, "`FIELD=HEADER[:UNIT]` for a node's cpu, memory, storage, gpu, gpu-model or zone")
 	flags.String("speedup", "", "`factor` by which arrivals and lifetimes are sped up (default: to a minute, or to 1,000 pods a second if that takes longer)")
 	flags.String("decimal", "", "the numbers' decimal `mark`, point or comma, where they do not show it")
+	complete.Flag(cmd, "preset", complete.OneOf(trace.Presets()...))
+	complete.Flag(cmd, "decimal", complete.OneOf("point", "comma"))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r := &flagReader{flags: flags}

@@ -11,9 +11,10 @@ import (
 
 func listCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "list",
-		Short: "List the built-in profiles",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the built-in profiles",
+		Example: "  loadgen list",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			summaries, err := profile.BuiltIn()
 			if err != nil {

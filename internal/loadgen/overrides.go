@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/scenario"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -20,7 +22,8 @@ import (
 // that it returns reads them: with an error, it still gives those that it could.
 //
 // They are all text to pflag, which would stop at the first problem and read 010 as 8.
-func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
+func bindOverrides(cmd *cobra.Command) func() (profile.Overrides, error) {
+	flags := cmd.Flags()
 	flags.String("pods", "", "measured pods in each cell: this `number` replaces load.pods and load.duration")
 	flags.String("repeats", "", "`number` of times to run each setting")
 	flags.String("seed", "", "`number` that decides the order and the times of the pods")
@@ -39,6 +42,10 @@ func bindOverrides(flags *pflag.FlagSet) func() (profile.Overrides, error) {
 	events := flags.Bool("events", false, "have the scheduler write events; replaces scheduler.events")
 	kubelets := flags.Bool("kubelets", false, "run bound pods on synthetic kubelets, and measure their start-up; replaces the profile's choice")
 	flags.StringSlice("scheduler-binary", nil, "`paths` of kube-scheduler builds to sweep, in place of the one on PATH")
+	complete.Flag(cmd, "scheduler", complete.ListOf(sweep.Schedworker, sweep.KubeScheduler))
+	complete.Flag(cmd, "sharing", complete.ListOf(profile.Sharings...))
+	complete.Flag(cmd, "check", complete.ListOf("on", "off"))
+	complete.Flag(cmd, "rate", complete.ListOf(sweep.Max.String()))
 
 	return func() (profile.Overrides, error) {
 		r := &flagReader{flags: flags}

@@ -48,10 +48,10 @@ func checkSameRun(folder *result.Folder, cmd *cobra.Command, args []string) erro
 	if out := flags.Lookup("out").Value.String(); out != "" && filepath.Clean(out) != filepath.Clean(folder.Dir) {
 		problems = append(problems, errors.New("--resume adds to its own folder: leave out --out"))
 	}
-	overrides := pflag.NewFlagSet("", pflag.ContinueOnError)
+	overrides := &cobra.Command{}
 	bindOverrides(overrides)
 	now := invocation(cmd, nil)
-	overrides.VisitAll(func(flag *pflag.Flag) {
+	overrides.Flags().VisitAll(func(flag *pflag.Flag) {
 		if given := valueIn(now, flag.Name); given != "" && given != valueIn(run.Command, flag.Name) {
 			problems = append(problems, fmt.Errorf("--%s would change the sweep in %s: leave it out, or start a new run", flag.Name, folder.Dir))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/report"
 	"github.com/podstorm/podstorm/internal/result"
 )
@@ -24,12 +25,15 @@ func runCommand() *cobra.Command {
   loadgen run --resume results/mine
   loadgen run basic --pods 4000 --kubeconfig test-cluster.yaml`,
 		Args: cobra.MaximumNArgs(1),
+
+		ValidArgsFunction: complete.Args(1, complete.Profiles),
 	}
 	flags := cmd.Flags()
-	overrides := bindOverrides(flags)
+	overrides := bindOverrides(cmd)
 	run := bindRunFlags(cmd)
 	hold := flags.Bool("hold", false, "keep the last cell's cluster and scheduler running for kubectl, until Ctrl-C")
 	resume := flags.String("resume", "", "result `folder` of an interrupted run, to finish with its own profile")
+	complete.Flag(cmd, "resume", complete.Results)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch {

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/podstorm/podstorm/internal/agent"
 	"github.com/podstorm/podstorm/internal/bus"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/runner"
 )
@@ -30,6 +32,7 @@ func bindRunFlags(cmd *cobra.Command) *runFlags {
 	r.Services.Etcd.BindFlags(flags)
 	r.Services.NATS.BindFlags(flags)
 	flags.StringSliceVar(&r.agents, "agents", nil, "`roles` that run on agents, out of generator,scheduler,fakeapi (default: none)")
+	complete.Flag(cmd, "agents", complete.ListOf(agent.Roles...))
 	flags.DurationVar(&r.Agents.Wait, "agent-wait", 2*time.Minute, "`time` that agents get to join")
 	r.API.BindFlags(flags)
 	r.metrics.BindFlags(flags)

@@ -8,15 +8,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
 )
 
 // Command returns the report command.
 func Command() *cobra.Command {
-	root := &cobra.Command{Use: "report", Short: "Show, plot, gate and export the results of a Podstorm run"}
+	root := &cobra.Command{
+		Use:   "report",
+		Short: "Show, plot, gate and export the results of a Podstorm run",
+		Example: `  report show results/mine
+  report gate results/mine --require 'p99<50ms'
+  report compare results/main results/patch`,
+	}
 	root.AddCommand(showCommand(), renderCommand(), reply.RecommendCommand(), reply.GateCommand(), reply.CompareCommand(), exportCommand())
-	return root
+	return complete.Install(root)
 }
 
 func showCommand() *cobra.Command {
@@ -24,7 +31,11 @@ func showCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "show DIR",
 		Short: "Print a result folder as a table, or every cell as JSON",
-		Args:  reply.OneFolder,
+		Example: `  report show results/mine
+  report show results/mine -o json | jq '.cells[].podsPerSecond'`,
+		Args: reply.OneFolder,
+
+		ValidArgsFunction: complete.Args(1, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, *result.Folder) error{"table": WriteTable, "json": WriteJSON}[format]
 			if write == nil {
@@ -34,14 +45,18 @@ func showCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVarP(&format, "output", "o", "table", "table or json")
+	complete.Flag(command, "output", complete.OneOf("table", "json"))
 	return command
 }
 
 func renderCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "render DIR",
-		Short: "Write report.html and plots/ into a result folder, and print the page's path",
-		Args:  reply.OneFolder,
+		Use:     "render DIR",
+		Short:   "Write report.html and plots/ into a result folder, and print the page's path",
+		Example: "  report render results/mine",
+		Args:    reply.OneFolder,
+
+		ValidArgsFunction: complete.Args(1, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withFolder(args[0], func(f *result.Folder) error {
 				path, err := Render(f)

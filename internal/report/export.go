@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/report/export"
 	"github.com/podstorm/podstorm/internal/report/reply"
 	"github.com/podstorm/podstorm/internal/result"
@@ -47,6 +48,8 @@ func exportCommand() *cobra.Command {
 		Example: `  report export results/mine --format markdown >> "$GITHUB_STEP_SUMMARY"
   report export results/mine --format junit --require 'p99<50ms' --file junit.xml`,
 		Args: reply.OneFolder,
+
+		ValidArgsFunction: complete.Args(1, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := exporters[format]
 			if format == "" {
@@ -67,6 +70,7 @@ func exportCommand() *cobra.Command {
 	command.Flags().StringVar(&format, "format", "", "one of "+strings.Join(exportFormats, ", "))
 	command.Flags().StringVar(&file, "file", "", "write to this `path`, replacing it, instead of to standard output")
 	command.Flags().StringArrayVar(&required, "require", nil, "a `threshold` to report in markdown and junit, besides the profile's; may be repeated")
+	complete.Flag(command, "format", complete.OneOf(exportFormats...))
 	return command
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/kubeconfig"
 	"github.com/podstorm/podstorm/internal/observe"
 	"github.com/podstorm/podstorm/internal/schedconfig"
@@ -26,7 +27,10 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schedworker --kubeconfig FILE [--config FILE]",
 		Short: "Schedule the pending pods of a cluster until interrupted",
-		Args:  cobra.NoArgs,
+		Example: `  schedworker --kubeconfig fakeapi.kubeconfig
+  schedworker --kubeconfig fakeapi.kubeconfig --config packing.yaml --metrics-listen 127.0.0.1:9090
+  schedworker explain --kubeconfig ~/.kube/config -f web.yaml`,
+		Args: cobra.NoArgs,
 
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -64,7 +68,7 @@ func Command() *cobra.Command {
 	observed.BindFlags(cmd.Flags())
 	cobra.CheckErr(cmd.MarkFlagRequired("kubeconfig"))
 	cmd.AddCommand(explainCommand())
-	return cmd
+	return complete.Install(cmd)
 }
 
 func loadOptions(accessFile, config string) (opts worker.Options, err error) {

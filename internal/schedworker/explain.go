@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/explain"
 	"github.com/podstorm/podstorm/internal/textfile"
 )
@@ -49,6 +50,7 @@ func explainCommand() *cobra.Command {
 	flags.StringVarP(&f.output, "output", "o", "text", "`FORMAT`: text or json")
 	flags.StringVar(&f.replicas, "replicas", "", "place `N` copies of each pod together, or with no number, as many as fit")
 	flags.Lookup("replicas").NoOptDefVal = bareReplicas
+	complete.Flag(cmd, "output", complete.OneOf("text", "json"))
 	cobra.CheckErr(cmd.MarkFlagRequired("filename"))
 	cmd.MarkFlagsOneRequired("cluster", "kubeconfig")
 	return cmd

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/podstorm/podstorm/internal/answers/compare"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/result"
@@ -24,10 +24,13 @@ type ComparisonFlags struct {
 }
 
 // Bind adds the flags.
-func (c *ComparisonFlags) Bind(flags *pflag.FlagSet) {
+func (c *ComparisonFlags) Bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&c.tolerance, "tolerance", "10%", "`percentage` by which a figure may get worse")
 	flags.StringSliceVar(&c.figures, "figure", nil, "`names` of the figures to compare, as in report gate (default: podsPerSecond at rate max, p99 at a fixed rate)")
 	flags.StringVarP(&c.format, "output", "o", "table", "table or json")
+	complete.Flag(cmd, "figure", complete.ListOf(figureNames()...))
+	complete.Flag(cmd, "output", complete.OneOf("table", "json"))
 }
 
 // Question reads the flags.
@@ -75,6 +78,7 @@ func CompareCommand() *cobra.Command {
 			}
 			return nil
 		},
+		ValidArgsFunction: complete.Args(2, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			question, err := flags.Question()
 			base, baseErr := result.Open(args[0])
@@ -89,6 +93,6 @@ func CompareCommand() *cobra.Command {
 			return flags.Conclude(cmd.OutOrStdout(), r)
 		},
 	}
-	flags.Bind(command.Flags())
+	flags.Bind(command)
 	return command
 }

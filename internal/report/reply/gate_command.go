@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/gate"
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/human"
 	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/result"
@@ -30,6 +31,8 @@ func GateCommand() *cobra.Command {
 		Example: `  report gate results/mine --require 'p99<50ms' --require 'unbound=0'
   report gate results/mine --require 'podsPerSecond>=1000 where nodes<=2000 and rate=max'`,
 		Args: OneFolder,
+
+		ValidArgsFunction: complete.Args(1, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, gate.Result) error{"table": writeGate, "json": writeGateJSON}[format]
 			if write == nil {
@@ -48,18 +51,22 @@ func GateCommand() *cobra.Command {
 	}
 	command.Flags().StringArrayVar(&required, "require", nil, "a `threshold` such as 'p99<50ms', besides the profile's; may be repeated")
 	command.Flags().StringVarP(&format, "output", "o", "table", "table or json")
+	complete.Flag(command, "output", complete.OneOf("table", "json"))
 	return command
 }
 
-func gateHelp() string {
-	var names []string
+func figureNames() (names []string) {
 	for _, m := range metric.All() {
 		names = append(names, m.Name)
 	}
+	return names
+}
+
+func gateHelp() string {
 	var help strings.Builder
 	block.Paragraph(&help, "", "Check a result against its profile's thresholds and those of --require. Exit 0 if all are met, 3 if one is missed, and 4 if it cannot tell.")
 	help.WriteString("\n")
-	block.Paragraph(&help, "Figures: ", strings.Join(names, ", "))
+	block.Paragraph(&help, "Figures: ", strings.Join(figureNames(), ", "))
 	return help.String()
 }
 

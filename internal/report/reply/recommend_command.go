@@ -13,6 +13,7 @@ import (
 	"github.com/podstorm/podstorm/internal/answers/metric"
 	"github.com/podstorm/podstorm/internal/answers/recommend"
 	"github.com/podstorm/podstorm/internal/cli"
+	"github.com/podstorm/podstorm/internal/cli/complete"
 	"github.com/podstorm/podstorm/internal/report/block"
 	"github.com/podstorm/podstorm/internal/result"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -33,6 +34,8 @@ func RecommendCommand() *cobra.Command {
 		Example: `  report recommend results/mine
   report recommend results/mine --p99 100ms --allow scoreLost=0.5% --allow nodesUsed=10% --current 30`,
 		Args: OneFolder,
+
+		ValidArgsFunction: complete.Args(1, complete.Results),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			write := map[string]func(io.Writer, tuning) error{"table": writeTuning, "json": writeTuningJSON}[flags.format]
 			if write == nil {
@@ -55,6 +58,7 @@ func RecommendCommand() *cobra.Command {
 	set.StringArrayVar(&flags.allowances, "allow", nil, fmt.Sprintf("how much worse than at 100%% a figure of quality may be, as `FIGURE=N%%` or FIGURE=none; may be repeated (default %s)", defaults.Quality[0]))
 	set.StringVar(&flags.current, "current", "", "the `percentage` in use now (default the run's configuration's, or 0)")
 	set.StringVarP(&flags.format, "output", "o", "table", "table or json")
+	complete.Flag(command, "output", complete.OneOf("table", "json"))
 	return command
 }
 

@@ -12,7 +12,9 @@ RUN go mod download
 RUN go build -o /out/podstorm/bin/etcd go.etcd.io/etcd/server/v3 \
  && go build -o /out/podstorm/bin/nats-server github.com/nats-io/nats-server/v2
 COPY . .
-RUN go build -o /out/podstorm/bin/ ./cmd/loadgen ./internal/entrypoint \
+# What --version and results report. The build sees no git history.
+ARG VERSION=devel
+RUN go build -ldflags "-X github.com/podstorm/podstorm/internal/cli.version=${VERSION}" -o /out/podstorm/bin/ ./cmd/loadgen ./internal/entrypoint \
  && cp internal/entrypoint/nats-cluster.conf /out/podstorm/ \
  && chmod -R a+rX /out \
  && mkdir -m 1777 /out/tmp /out/data

@@ -5,13 +5,27 @@ compose_test = go test ./internal/composetest -count=1 -v -timeout=30m -compose=
 FUZZTIME ?= 1m
 FUZZ ?= .
 
-.PHONY: build ci fuzz compose-test compose-cluster-test
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build ci dist dist-test schema fuzz compose-test compose-cluster-test
 
 build:
 	go build -o bin/ ./cmd/...
 
 ci:
 	.ci/run
+
+# Leaves an archive for each of PLATFORMS in dist/. The packer is built as the commands are, so they share the build cache.
+dist:
+	CGO_ENABLED=0 go run -trimpath ./internal/dist --stamp '$(VERSION)' $(PLATFORMS)
+
+# Runs every command's job from an archive, and after go install of the last commit. See docs/install.md.
+dist-test:
+	go test ./internal/dist -count=1 -v -timeout=30m -install -run '^TestInstall'
+
+schema:
+	schema=$$(go run ./cmd/loadgen schema) && printf '%s\n' "$$schema" > profiles/profile.schema.json
 
 # Runs each fuzz target whose name matches FUZZ for FUZZTIME. Go fuzzes only one at a time.
 fuzz:

@@ -70,7 +70,7 @@ func TestASecuredClusterAdmitsItsUserAndOutlastsItsLeader(t *testing.T) {
 	client, err = connect(me)
 	check(t, err)
 	check(t, errorOf(client.Delete(ctx, "/mine/", clientv3.WithPrefix())))
-	check(t, errorOf(etcd.Version(ctx, client)))
+	check(t, errorOf(etcd.Status(ctx, client)))
 }
 
 func TestTLSIsNeverDroppedSilently(t *testing.T) {

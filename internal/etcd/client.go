@@ -10,18 +10,18 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
-// Version asks the first member that answers for its version.
-func Version(ctx context.Context, client *clientv3.Client) (version string, err error) {
+// Status asks the first member that answers.
+func Status(ctx context.Context, client *clientv3.Client) (_ *clientv3.StatusResponse, err error) {
 	for _, endpoint := range client.Endpoints() {
 		probe, cancel := context.WithTimeout(ctx, connectTimeout)
 		status, statusErr := client.Status(probe, endpoint)
 		cancel()
 		if statusErr == nil {
-			return status.Version, nil
+			return status, nil
 		}
 		err = fmt.Errorf("etcd at %s: %w", endpoint, statusErr)
 	}
-	return "", err
+	return nil, err
 }
 
 // pageTimeout keeps a reader from waiting for ever on an etcd that has gone.

@@ -19,8 +19,8 @@ import (
 	"google.golang.org/grpc"
 )
 
-// The default quota of 2 GiB is too small for a million pods.
-const quotaBytes = 8 << 30
+// QuotaBytes is the embedded server's. The default of 2 GiB is too small for a million pods.
+const QuotaBytes = 8 << 30
 
 // longestSocketPath is macOS's limit, which is the lower one.
 const longestSocketPath = 103
@@ -83,7 +83,7 @@ func (s *Server) config(dir, socketPath string) *embed.Config {
 	cfg.TickMs, cfg.ElectionMs = 10, 50
 	// It has no followers to keep raft entries for, and each is a whole batch.
 	cfg.SnapshotCatchUpEntries = 1
-	cfg.QuotaBackendBytes = quotaBytes
+	cfg.QuotaBackendBytes = QuotaBytes
 	cfg.AutoCompactionMode, cfg.AutoCompactionRetention = embed.CompactorModePeriodic, "1m"
 	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
 	cfg.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(zapcore.NewCore(encoder, zapcore.Lock(withoutStartupNoise{os.Stderr}), s.log)))

@@ -29,6 +29,7 @@ type runFlags struct {
 func bindRunFlags(cmd *cobra.Command) *runFlags {
 	r, flags := &runFlags{target: bindTarget(cmd)}, cmd.Flags()
 	flags.StringVar(&r.Out, "out", "", "new or empty `folder` for the result (default: a new one under results/)")
+	flags.BoolVar(&r.Overcommit, "overcommit", false, "run even if a cell seems too large for the machine's memory or etcd's quota")
 	r.Services.Etcd.BindFlags(flags)
 	r.Services.NATS.BindFlags(flags)
 	flags.StringSliceVar(&r.agents, "agents", nil, "`roles` that run on agents, out of generator,scheduler,fakeapi (default: none)")

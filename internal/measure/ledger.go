@@ -197,9 +197,6 @@ type Tally struct {
 // InFlight is the pods without a verdict.
 func (t Tally) InFlight() int { return t.Uncreated + t.Pending }
 
-// Created is the pods that the watch has shown.
-func (t Tally) Created() int { return t.Pending + t.Unschedulable + t.Bound }
-
 // Tally returns the present counts.
 func (l *Ledger) Tally() Tally {
 	l.mu.Lock()

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/podstorm/podstorm/internal/etcd"
 	"github.com/podstorm/podstorm/internal/machine"
 	"github.com/podstorm/podstorm/internal/result"
+	"github.com/podstorm/podstorm/internal/scenario"
 )
 
 // describe says what the run is made of. It asks the given services for their
@@ -38,14 +40,16 @@ func (s *sweepRun) describe(ctx context.Context) (result.Run, error) {
 	} else {
 		run.Planned = s.Profile.Cells()
 	}
+	s.room = room{memory: cmp.Or(s.memoryBytes, run.Machine.MemoryBytes), counter: scenario.NewCounter(s.Profile)}
 	if s.Server != nil {
 		return run, s.describeServer(ctx, &run)
 	}
+	s.room.etcd = etcd.QuotaBytes
 	var both sync.WaitGroup
 	var etcdErr, natsErr error
 	if len(s.Services.Etcd.Endpoints) > 0 {
 		run.Machine.Filesystem = ""
-		both.Go(func() { run.Versions.Etcd, etcdErr = etcdVersion(ctx, s.Services.Etcd) })
+		both.Go(func() { run.Versions.Etcd, s.room.etcd, etcdErr = askEtcd(ctx, s.Services.Etcd) })
 	}
 	if s.Services.NATS.URL != "" {
 		both.Go(func() { run.Versions.NATS, natsErr = natsVersion(ctx, s.Services.NATS) })
@@ -69,15 +73,6 @@ func (s *sweepRun) describeServer(ctx context.Context, run *result.Run) (err err
 	}
 	fmt.Fprintf(s.Progress, "About to load %s\n", s.Server)
 	return nil
-}
-
-func etcdVersion(ctx context.Context, access etcd.Access) (string, error) {
-	client, err := access.Connect(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer client.Close()
-	return etcd.Version(ctx, client)
 }
 
 func natsVersion(ctx context.Context, access bus.Access) (string, error) {

@@ -193,7 +193,7 @@ func (o *ownCluster) reader() journal.Reader { return journal.Reader{KV: o.etcd,
 func (o *ownCluster) Evidence(ctx context.Context) (audit.Evidence, error) {
 	o.stop(roles.API.Name)
 	// This gives up on a lost or frozen etcd sooner than a read would.
-	if _, err := etcd.Version(ctx, o.etcd); err != nil {
+	if _, err := etcd.Status(ctx, o.etcd); err != nil {
 		return audit.Evidence{}, err
 	}
 	reader := o.reader()

@@ -20,9 +20,13 @@ type Study interface {
 // next returns the cells that are due, which the result then plans.
 func (s *sweepRun) next(writer *result.Writer, finished []result.Cell) ([]sweep.Point, error) {
 	if s.Study == nil {
-		return slices.DeleteFunc(shuffled(writer.Planned(), s.Profile.Seed), writer.Has), nil
+		points := slices.DeleteFunc(shuffled(writer.Planned(), s.Profile.Seed), writer.Has)
+		return points, s.checkRoom(points)
 	}
 	points := s.Study.Next(finished)
+	if err := s.checkRoom(points); err != nil {
+		return nil, err
+	}
 	return points, writer.Plan(points)
 }
 

@@ -41,6 +41,8 @@ type Options struct {
 	Study Study
 	// NoQuality saves the time of judging placements.
 	NoQuality bool
+	// Overcommit runs cells that seem too large for the machine's memory or etcd's quota.
+	Overcommit bool
 	// Command is recorded in the result, so it must hold no credentials.
 	Command  []string
 	Progress io.Writer
@@ -52,6 +54,8 @@ type Options struct {
 	onStorm, afterStorm func(*topology)
 	// trimAfter, unless 0, is how long a storm runs before its journal is trimmed.
 	trimAfter time.Duration
+	// memoryBytes, unless 0, stands for the machine's.
+	memoryBytes uint64
 }
 
 type sweepRun struct {
@@ -61,6 +65,7 @@ type sweepRun struct {
 	group    *process.Group
 	crew     agent.Crew
 	metrics  metricsPlan
+	room     room
 	display  *progress.Display
 	binaries map[string]kubescheduler.Binary
 	// digest is of the resolved profile.

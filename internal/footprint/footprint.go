@@ -68,7 +68,8 @@ func (c Cell) replacedBytes() float64 {
 		versions += arriving.Bytes / 2
 	}
 	if c.point.Rate != sweep.Max {
-		rate = min(rate, float64(c.point.Rate))
+		// Transactions are small, so the journal's copy of each version hardly compresses.
+		versions, rate = 2*versions, min(rate, float64(c.point.Rate))
 	}
 	return min(versions*min(1, rate*keptSeconds/arriving.Count), mostKeptBytes)
 }

@@ -36,7 +36,7 @@ type departure struct {
 
 // Churn has the ledger name pods to leave, which may be later by outage. It must come before the first offer.
 func (l *Ledger) Churn(s *scenario.Scenario, outage time.Duration) {
-	c := &churn{storm: s.Storm, outage: outage, lines: map[*scenario.Workload]*line{}}
+	c := &churn{storm: s.Storm, outage: outage, lines: map[*scenario.Workload]*line{}, lags: make([]time.Duration, 0, s.Storm.Len())}
 	for workload, pods := range s.Filling {
 		waiting := c.lineOf(workload)
 		for _, pod := range pods {

@@ -156,7 +156,7 @@ func TestSchemaRefusesMistakesWhereTheyAre(t *testing.T) {
 		"steps: [{do: reboot}]":                        "/steps/0/do",
 		"faults: [{kind: kill, at: 1s, role: db}]":     "/faults/0/role",
 		"templates: {web: {kind: Job}}":                "/templates/web/kind",
-		"templates: {web: {file: a, nmae: b}}":         "'nmae' not allowed",
+		"templates: {web: {file: a, kynd: b}}":         "'kynd' not allowed",
 		container("resource: {}"):                      "/templates/web/spec/containers/0",
 		"objects: [{kind: Service, spec: {port: 80}}]": "/objects/0/spec",
 		"scheduler: {configs: {a: {profile: []}}}":     "/scheduler/configs/a",

@@ -1,4 +1,4 @@
-# One image for every container of docker-compose.yml. See docs/compose.md.
+# One image for every container of docker-compose.yml. See docs/running.md.
 ARG GO_IMAGE=golang:1.26
 # To test a kube-scheduler, this is its image.
 ARG BASE_IMAGE=scratch

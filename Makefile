@@ -1,4 +1,4 @@
-# The compose tests use the engine that DOCKER_HOST names. See docs/compose.md.
+# The compose tests use the engine that DOCKER_HOST names. See docs/running.md.
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 compose_test = go test ./internal/composetest -count=1 -v -timeout=30m -compose='$(COMPOSE)' -run
 
@@ -8,13 +8,20 @@ FUZZ ?= .
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build ci dist dist-test schema fuzz compose-test compose-cluster-test
+BENCH ?= Versus
+ROUNDS ?= 3
+
+.PHONY: build ci bench dist dist-test schema fuzz compose-test compose-cluster-test
 
 build:
 	go build -o bin/ ./cmd/...
 
 ci:
 	.ci/run
+
+# Runs the benchmarks that match BENCH. With CI set, one that misses its peer fails instead of skipping. See docs/performance.md.
+bench:
+	CI=true go test -C internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -rounds '$(ROUNDS)'
 
 # Leaves an archive for each of PLATFORMS in dist/. The packer is built as the commands are, so they share the build cache.
 dist:

@@ -1,5 +1,3 @@
-// Package plugins holds the built-in plugins, which follow kube-scheduler 1.34.
-// [Default] is all of them, and [Named] is one with arguments of your choice.
 package plugins
 
 import (

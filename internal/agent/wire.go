@@ -1,5 +1,3 @@
-// Package agent runs a cell's roles on other hosts. An agent offers one place
-// for one role over NATS, and a coordinator holds it for the length of a run.
 package agent
 
 import (

@@ -1,7 +1,3 @@
-// Package audit replays a cell's history and says which promises it broke.
-//
-// It is a second opinion, so it shares no code with the engine. It accuses a
-// scheduler only of what no correct one could have done: see docs/audit.md.
 package audit
 
 import (

@@ -1,4 +1,3 @@
-// Package bus runs an embedded NATS server, or connects to one that is running.
 package bus
 
 import (

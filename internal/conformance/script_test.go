@@ -114,7 +114,7 @@ func (s *step) readOption(line string) (err error) {
 		m.lines, err = regexp.Compile(rest)
 		s.marks = append(s.marks, m)
 	default:
-		err = fmt.Errorf("no option is called %q: docs/conformance.md lists them", option)
+		err = fmt.Errorf("no option is called %q: doc.go lists them", option)
 	}
 	return err
 }

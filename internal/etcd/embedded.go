@@ -1,4 +1,3 @@
-// Package etcd runs an embedded etcd, or connects to one that is running.
 package etcd
 
 import (

@@ -1,5 +1,3 @@
-// Package foreign runs cells on an API server that Podstorm did not start,
-// which may have real work on it. See docs/api-server.md.
 package foreign
 
 import (

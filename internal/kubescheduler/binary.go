@@ -1,4 +1,3 @@
-// Package kubescheduler sets up an unmodified kube-scheduler as the scheduler under test.
 package kubescheduler
 
 import (

@@ -1,4 +1,3 @@
-// Package observe serves a process's metrics, health checks and profiles.
 package observe
 
 import (

@@ -139,7 +139,7 @@ func TestOnePerNodeLeavesThirtyWaiting(t *testing.T) {
 }
 
 func TestPreemptionEvictsThreeForEachAndSparesTheBudget(t *testing.T) {
-	// By default kube-scheduler sometimes forgets the last preemptor, as docs/kube-scheduler.md tells.
+	// By default kube-scheduler sometimes forgets the last preemptor, as docs/schedulers.md tells.
 	if binary, err := exec.LookPath(sweep.KubeScheduler); err == nil {
 		dir := t.TempDir()
 		wrapper := "#!/bin/sh\nexec \"$REAL_SCHEDULER\" --feature-gates=SchedulerAsyncPreemption=false \"$@\"\n"

@@ -1,4 +1,3 @@
-// Package saboteur carries out a cell's faults: it kills, freezes and restarts processes, and slows fakeapi down.
 package saboteur
 
 import (

@@ -1,4 +1,3 @@
-// Package schedconfig reads a KubeSchedulerConfiguration and says what of it the engine honours.
 package schedconfig
 
 import (

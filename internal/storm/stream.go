@@ -1,7 +1,3 @@
-// Package storm carries objects from generators to fakeapi over JetStream.
-//
-// A message stays in the stream until its objects are committed, so it may be
-// delivered twice; each object travels with its slot, which fakeapi consumes once.
 package storm
 
 import (

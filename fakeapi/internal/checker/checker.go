@@ -1,9 +1,3 @@
-// Package checker passes a binding through the engine's filters again, at the
-// one point where all writes are in order.
-//
-// It has no goroutine and follows nothing. Its view of the cluster is built by the
-// first batch that needs it, and each later batch brings it up to date. The
-// store's write lock guards it all.
 package checker
 
 import (

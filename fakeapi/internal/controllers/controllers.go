@@ -1,4 +1,3 @@
-// Package controllers does the part of kube-controller-manager's work that scheduling needs.
 package controllers
 
 import (

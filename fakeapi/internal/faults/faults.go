@@ -1,4 +1,3 @@
-// Package faults makes the API misbehave on request.
 package faults
 
 import (

@@ -1,8 +1,3 @@
-// Package kubelets plays the kubelet of every node, as one controller.
-//
-// It follows pods and nodes in commit order, and admits each pod as it arrives
-// on its node. Whatever changed or fell due then takes one step: a write that
-// is worked out from the stored object, so a lost write is simply made again.
 package kubelets
 
 import (

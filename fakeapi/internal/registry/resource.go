@@ -1,5 +1,3 @@
-// Package registry gives stored objects Kubernetes' semantics. One set of
-// verbs serves every kind; a kind is a Resource that says how it differs.
 package registry
 
 import (

@@ -1,4 +1,3 @@
-// Package rest speaks the Kubernetes HTTP protocol for a registry.
 package rest
 
 import (

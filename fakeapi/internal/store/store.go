@@ -1,10 +1,3 @@
-// Package store keeps encoded API objects in etcd and serves them from memory.
-//
-// One etcd transaction per write would cap the cluster at the disk's fsync
-// rate. Writes therefore queue in batches, each checked against all that is
-// queued before it, while one goroutine commits the batches in order. A write
-// is acknowledged and shown to readers only after its commit; if a batch
-// fails, so does everything queued behind it.
 package store
 
 import (

@@ -1,4 +1,3 @@
-// Package budgets keeps the status of disruption budgets.
 package budgets
 
 import (

@@ -1,5 +1,3 @@
-// Package collector deletes the dependents of deleted owners, and ends the
-// finalizers that stand for a deletion's propagation policy.
 package collector
 
 import (

@@ -1,4 +1,3 @@
-// Package nodes takes pods off nodes that are gone, or have a NoExecute taint.
 package nodes
 
 import (

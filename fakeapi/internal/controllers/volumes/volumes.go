@@ -1,4 +1,3 @@
-// Package volumes binds claims, provisions volumes for them, and makes the claims of ephemeral volumes.
 package volumes
 
 import (

@@ -1,4 +1,3 @@
-// Package workloads keeps the pods of ReplicaSets, Deployments, DaemonSets and Jobs.
 package workloads
 
 import (

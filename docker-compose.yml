@@ -1,4 +1,4 @@
-# A benchmark across containers. docs/compose.md lists the settings.
+# A benchmark across containers. docs/running.md lists the settings.
 #   docker compose up --build --exit-code-from loadgen
 #   docker compose run --rm loadgen-cluster        with three-member etcd and NATS
 name: podstorm

@@ -1,5 +1,5 @@
 # One fault after another under a steady load. The report says how far the
-# backlog grew in each, and how long it took to recover. See docs/faults.md.
+# backlog grew in each, and how long it took to recover. See docs/running.md.
 name: faults
 description: A slow, a throttled and a silent API server, then a crash of each part, with the time to recover
 

@@ -17,7 +17,7 @@
 //     the modules in go.mod, which a local run embeds, and etcd has the same quota and
 //     compaction. Unlike a local run, both use TLS.
 //   - Start-up: each container waits for the health checks of those that it needs.
-//   - Network: internal: no port is published, and there is no route out. Metrics are open to
+//   - Network: it is internal. No port is published, and there is no route out. Metrics are open to
 //     whoever reaches that network, which on Linux includes the host.
 //   - Secrets: etcd and NATS admit only the holder of one key. The first container to start
 //     makes it, in a volume in memory that is gone when the last one stops. fakeapi's token

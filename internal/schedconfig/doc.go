@@ -56,7 +56,7 @@
 //   - DefaultPreemption minCandidateNodesAbsolute (100): 0 or more; not 0 if the percentage
 //     is.
 //   - VolumeBinding bindTimeoutSeconds (600): 0 or more.
-//   - VolumeBinding shape: refused: it needs the feature gate StorageCapacityScoring.
+//   - VolumeBinding shape: refused, as it needs the feature gate StorageCapacityScoring.
 //   - DynamicResources filterTimeout (10s): no effect; any other value draws a warning.
 //
 // Resources other than cpu, memory and ephemeral-storage are scored only for pods that request

@@ -41,14 +41,13 @@
 //
 //   - OutOfpods, OutOfcpu, OutOfmemory, OutOfephemeral-storage, OutOfRESOURCE: its request
 //     exceeds what is allocatable and not yet held.
-//
 //   - NodeAffinity: the node does not match its selector or required node affinity.
-//
 //   - NodePorts: another pod holds one of its host ports.
-//
 //   - TaintToleration: it does not tolerate a NoExecute taint.
 //
-//     Pod was rejected: Node didn't have enough resource: cpu, requested: 1000, used: 1600, capacity: 2000
+// Its message is worded as a kubelet's:
+//
+//	Pod was rejected: Node didn't have enough resource: cpu, requested: 1000, used: 1600, capacity: 2000
 //
 // Cordons, NoSchedule taints, rules about other pods and extended resources that the node does
 // not list are not checked. A node that lists no pods admits none.
@@ -72,7 +71,7 @@
 // # Nodes
 //
 //   - The kubelet of a node without a Ready condition adds one that is True.
-//   - The kubelet of a node whose Ready is not True, or that is missing admits, starts and
+//   - The kubelet of a node whose Ready is not True, or that is missing, admits, starts and
 //     ends nothing. Running pods lose Ready, and pulls are dropped. Deleted pods are still
 //     removed.
 //   - The kubelet of a node that appears or recovers admits the waiting pods in the order of

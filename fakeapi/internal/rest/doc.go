@@ -9,10 +9,10 @@
 //   - Node: spec.unschedulable.
 //   - Namespace: status.phase.
 //   - Service: spec.type, spec.clusterIP.
-//   - Event in core: reason, type, source, reportingComponent; and under involvedObject.:
+//   - Event in core: reason, type, source, reportingComponent; and under involvedObject:
 //     kind, namespace, name, uid, apiVersion, resourceVersion, fieldPath.
 //   - Event in events.k8s.io: reason, type, reportingController; and the same under
-//     regarding..
+//     regarding.
 //
 // Pages. Every page of a list shows the version of the first. A continue token lasts until the
 // watch cache drops a later change of that kind, not for a fixed time. Then it gets 410, with

@@ -1,5 +1,3 @@
-// Package explain judges pods against a snapshot of a cluster, as the engine
-// would, and says why. It changes no cluster.
 package explain
 
 import (

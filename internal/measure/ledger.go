@@ -1,5 +1,3 @@
-// Package measure follows each pod of a storm from its intended arrival to
-// its binding, on one clock, and turns that into a cell's figures.
 package measure
 
 import (

@@ -1,5 +1,3 @@
-// Package moving changes a cluster while its storm runs, and measures what that does to the pods.
-// It uses the plain Kubernetes API, so it works with any scheduler. See docs/moving.md.
 package moving
 
 import (

@@ -1,4 +1,3 @@
-// Package plots draws a run's figures as slides, in SVG and PNG.
 package plots
 
 import (

@@ -1,4 +1,3 @@
-// Package profile is the format of a profile: it reads one, checks it and lists its cells.
 package profile
 
 import (

@@ -1,5 +1,3 @@
-// Package quality replays a cell's history through the engine, and says how well the pods were placed.
-// See docs/quality.md.
 package quality
 
 import (

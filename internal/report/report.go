@@ -1,4 +1,3 @@
-// Package report presents a result folder as a table, as JSON and as a page with plots.
 package report
 
 import (

@@ -1,4 +1,3 @@
-// Package result is the format of a result folder, and its reader and writer.
 package result
 
 import (

@@ -1,4 +1,3 @@
-// Package scenario turns a profile into the objects and the schedule of one cell.
 package scenario
 
 import (

@@ -1,5 +1,3 @@
-// Package traffic works out where calls between pods would go, from the placement that a
-// cell's history ends with. It is a model, and sends no packets. See docs/traffic.md.
 package traffic
 
 import (

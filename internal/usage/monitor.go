@@ -1,4 +1,3 @@
-// Package usage measures the CPU time and peak memory of a cell's processes.
 package usage
 
 import (

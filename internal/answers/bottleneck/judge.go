@@ -1,7 +1,3 @@
-// Package bottleneck names what limited a cell, from its recorded figures alone.
-//
-// It finds the leg of their way on which pods waited longest, and then asks why that leg was slow.
-// Utilisation alone would mislead: a loop that commits in groups is nearly always busy, at any load.
 package bottleneck
 
 import (

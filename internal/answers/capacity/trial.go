@@ -1,4 +1,3 @@
-// Package capacity searches for the highest arrival rate that holds a latency objective, and says how sure it is.
 package capacity
 
 import (

@@ -1,4 +1,3 @@
-// Package compare decides whether a new scheduler is worse than a base one by more than a tolerance.
 package compare
 
 import (

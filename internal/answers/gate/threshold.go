@@ -1,4 +1,3 @@
-// Package gate holds a result to thresholds.
 package gate
 
 import (

@@ -1,4 +1,3 @@
-// Package recommend chooses a percentageOfNodesToScore from a sweep, or says why it cannot.
 package recommend
 
 import (

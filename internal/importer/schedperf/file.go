@@ -1,4 +1,3 @@
-// Package schedperf imports workloads of scheduler_perf, the benchmark in Kubernetes' own repository.
 package schedperf
 
 import (

@@ -1,5 +1,3 @@
-// Package snapshot makes a profile of a running cluster: its nodes become pools,
-// its pods stay where they are, and their shapes become the storm.
 package snapshot
 
 import (

@@ -1,4 +1,3 @@
-// Package trace imports a CSV file of pods' arrivals, lifetimes and requests. It never holds more than a few thousand rows.
 package trace
 
 import (

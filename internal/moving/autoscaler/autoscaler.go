@@ -1,4 +1,3 @@
-// Package autoscaler adds nodes for unschedulable pods, and removes those that are under-used.
 package autoscaler
 
 import (

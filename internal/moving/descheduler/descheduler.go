@@ -1,4 +1,3 @@
-// Package descheduler follows the skew of topology spread constraints, and evicts pods to repair it.
 package descheduler
 
 import (

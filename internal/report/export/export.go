@@ -1,4 +1,3 @@
-// Package export writes a result in the formats that other tools read.
 package export
 
 import (

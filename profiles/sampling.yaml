@@ -1,4 +1,4 @@
-# The study in docs/tuning.md: what sampling buys and costs kube-scheduler, which
+# The study in docs/answers.md: what sampling buys and costs kube-scheduler, which
 # must be on PATH. Afterwards, run report recommend on the result.
 name: sampling
 description: kube-scheduler's speed against its placement quality, spreading and bin-packing, on an unevenly full cluster

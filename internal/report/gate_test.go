@@ -52,11 +52,11 @@ func TestGateAndExportCommands(t *testing.T) {
 }
 
 func TestEveryFigureIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/gates.md")
+	page, err := os.ReadFile("../../docs/answers.md")
 	check(t, err)
 	for _, m := range metric.All() {
 		if !strings.Contains(string(page), "`"+m.Name+"`") {
-			t.Errorf("docs/gates.md lacks %s", m.Name)
+			t.Errorf("docs/answers.md lacks %s", m.Name)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Quality says how well the pods were placed: see docs/quality.md. Shares run from 0 to 1.
+// Quality says how well the pods were placed: see docs/results.md. Shares run from 0 to 1.
 type Quality struct {
 	// Choices is nil if no binding could be judged.
 	Choices *Choices `json:"choices,omitempty"`

@@ -19,6 +19,7 @@ x-builder: &builder
     context: .
     args:
       GO_IMAGE: ${PODSTORM_GO_IMAGE:-golang:1.26}
+      VERSION: ${PODSTORM_IMAGE_VERSION:-devel}
       BASE_IMAGE: ${PODSTORM_SCHEDULER_IMAGE:-scratch}
 
 x-health: &health {interval: 2s, timeout: 10s, retries: 30}

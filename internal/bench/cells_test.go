@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -56,9 +58,19 @@ func measure(tb testing.TB, opts runner.Options) result.Cell {
 	must(tb, err)
 	folder, err := result.Open(dir)
 	must(tb, err)
-	cell := folder.Cells[0]
+	cell, stack := folder.Cells[0], roles.API.Name
+	if opts.Server != nil {
+		stack = kubeAPIServer
+	}
 	if !cell.Valid || cell.Pods.Bound != cell.Pods.Offered {
 		tb.Fatalf("%s, %s: pods %+v, invalid because %q", opts.Profile.Name, cell.Label(), cell.Pods, cell.InvalidBecause)
+	}
+	doubts := slices.Concat(folder.Run.Warnings, cell.Warnings)
+	if cell.Saturated && cell.Rate != sweep.Max {
+		doubts = append(doubts, "it could not hold the rate, so its p99 grows with the storm")
+	}
+	for _, doubt := range doubts {
+		fmt.Fprintf(os.Stderr, "  warning: %s on %s, %s: %s\n", opts.Profile.Name, stack, cell.Label(), doubt)
 	}
 	return cell
 }
@@ -86,7 +98,7 @@ func onKubernetes(tb testing.TB, name string, overrides profile.Overrides) resul
 	return cell
 }
 
-// etcdProcess is an empty etcd, such as each cell has.
+// etcdProcess is an empty etcd, such as each cell has, but with Go's usual number of threads.
 type etcdProcess struct {
 	endpoint string
 	pid      int

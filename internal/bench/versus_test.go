@@ -12,14 +12,15 @@ import (
 )
 
 const unlike = `
-The real stack is kube-apiserver and kube-scheduler, with its client limits lifted, on the same etcd
-with fsync on. It gets fewer pods, being no slower on an emptier cluster. Unlike Podstorm, it also
+The real stack is kube-apiserver and kube-scheduler, with its client limits lifted, on the same build of
+etcd with fsync on. It gets fewer pods, being no slower on an emptier cluster. Unlike Podstorm, it also
   - takes each pod and binding as an HTTPS request, and commits each in a transaction of its own;
-  - authenticates, authorizes, queues (priority and fairness) and fully admits and validates each request;
+  - runs the default admission plugins, less the two that need controllers, and validates every field;
   - tracks managed fields, converts versions, and feeds its watches from etcd's;
-  - writes an event for each pod, which Podstorm does here only where a row says so.
-kube-scheduler also has extenders and dynamic resource allocation, which these profiles do not use.
-Neither side runs kubelets.`
+  - writes an event for each pod, which schedworker does here only where a row says so.
+Its clients are administrators, so it spends nothing on RBAC or on fair queuing. Neither side runs kubelets.
+fakeapi lets kube-scheduler's bindings wait to share a commit, for up to 1% of the pod's wait and 20 ms.
+That saves CPU behind a backlog, and none at 200 pods/s.`
 
 // BenchmarkVersus gives each piece of work to Podstorm and then to the real stack, round after round.
 func BenchmarkVersus(b *testing.B) {

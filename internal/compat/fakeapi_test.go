@@ -79,7 +79,7 @@ type server struct {
 
 func serve(t *testing.T, data string) server {
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	// A client of the earlier version holds these, and must still get in.
+	// A client of the earlier version holds these, and must still get in. They guard nothing but this fixture.
 	var old struct{ Certificate, Token string }
 	must(t, json.Unmarshal(read(t, data, "credentials.json"), &old))
 

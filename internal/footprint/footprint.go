@@ -104,6 +104,7 @@ func (c Cell) scheduler(nodes float64) float64 {
 		pods := c.stored(c.Placed, c.Lasting)
 		return 60*mebibyte + 2.7*nodes + pods.Count*10*kibibyte + 4*pods.Bytes
 	}
-	// A worker keeps little of a bound pod, but decodes all of its first list.
-	return float64(c.point.Workers) * (50*mebibyte + 1.4*nodes + c.Lasting.Count*550 + c.Placed.Count*3000 + 4*c.Placed.Bytes)
+	// A worker keeps little of a bound pod, but decodes all of its first list, and keeps those that wait.
+	whole := scenario.Amount{Count: c.Placed.Count + c.Waiting.Count, Bytes: c.Placed.Bytes + c.Waiting.Bytes}
+	return float64(c.point.Workers) * (50*mebibyte + 1.4*nodes + c.Lasting.Count*550 + whole.Count*3000 + 4*whole.Bytes)
 }

@@ -69,7 +69,7 @@ type Ledger struct {
 // NewLedger starts the clock.
 func NewLedger(storm Storm) *Ledger {
 	l := &Ledger{storm: storm, started: time.Now(), changed: make(chan struct{}, 1), traces: make([]trace, storm.Len())}
-	// Touching the pages now keeps their faults out of the storm, and its memory level.
+	// Touching the pages now keeps their faults out of the storm.
 	clear(l.traces)
 	l.counts[unsent] = storm.Len()
 	return l

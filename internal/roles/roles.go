@@ -24,14 +24,17 @@ type ServiceConfig struct {
 	// Dir is a private folder.
 	Dir     string
 	Metrics observe.Settings
+	// Crowded says that the scheduler runs on the same machine.
+	Crowded bool
 }
 
 // Etcd answers with its endpoint. Only those who can enter the folder reach it.
 var Etcd = process.Role[ServiceConfig, string]{
 	Name: "etcd",
 	Run: func(ctx context.Context, cfg ServiceConfig, ready func(string)) error {
-		collectLess()
-		shareCores()
+		if collectLess(); cfg.Crowded {
+			shareCores()
+		}
 		observer, err := observe.StartGlobal(cfg.Metrics)
 		if err != nil {
 			return err
@@ -57,7 +60,9 @@ var Etcd = process.Role[ServiceConfig, string]{
 var NATS = process.Role[ServiceConfig, string]{
 	Name: "nats",
 	Run: func(ctx context.Context, cfg ServiceConfig, ready func(string)) error {
-		shareCores()
+		if cfg.Crowded {
+			shareCores()
+		}
 		observer, err := observe.Start(cfg.Metrics)
 		if err != nil {
 			return err

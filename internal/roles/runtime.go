@@ -3,16 +3,17 @@ package roles
 import (
 	"os"
 	"runtime"
+	"sync/atomic"
 )
 
 // ballast takes no memory, since nothing touches it.
-var ballast []byte
+var ballast atomic.Pointer[[32 << 20]byte]
 
 // collectLess lets garbage grow by 32 MiB more than the heap would allow. A small heap
 // is otherwise collected dozens of times a second, which costs a fifth of the role's CPU.
 func collectLess() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 32<<20)
+		ballast.Store(new([32 << 20]byte))
 	}
 }
 

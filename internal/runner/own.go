@@ -117,7 +117,7 @@ func (o *ownCluster) startAPI(ctx context.Context) error {
 // startService returns the address of a new service, which stays the same when that is restarted.
 func (o *ownCluster) startService(ctx context.Context, role process.Role[roles.ServiceConfig, string]) (string, error) {
 	var address atomic.Pointer[string]
-	server := localMember(o.topology, role, &roles.ServiceConfig{Dir: o.dir, Metrics: o.metrics.of(role.Name, 0)}, func(answer string) error {
+	server := localMember(o.topology, role, &roles.ServiceConfig{Dir: o.dir, Metrics: o.metrics.of(role.Name, 0), Crowded: o.crowded}, func(answer string) error {
 		address.Store(&answer)
 		return nil
 	})

@@ -1,7 +1,7 @@
 package scenario
 
 import (
-	corev1 "k8s.io/api/core/v1"
+	"slices"
 
 	"github.com/podstorm/podstorm/internal/profile"
 	"github.com/podstorm/podstorm/internal/sweep"
@@ -14,12 +14,12 @@ func (a *Amount) add(count float64, bytes int) {
 	a.Count, a.Bytes = a.Count+count, a.Bytes+count*float64(bytes)
 }
 
-// Census is how much a cell creates, less what an autoscaler adds and what is made again.
+// Census is how much a cell creates, less the nodes that join later and what is made again.
 type Census struct {
 	// Placed pods and Others are there before the scheduler starts.
 	Nodes, Placed, Others Amount
-	// Lasting pods arrive and stay. Passing ones end, or make another leave.
-	Lasting, Passing Amount
+	// Of the pods that arrive, Lasting are there together, and Passing are the rest. Waiting are those of Lasting that may stay unbound.
+	Lasting, Passing, Waiting Amount
 }
 
 // Counter takes the census of p's cells without making their objects.
@@ -42,32 +42,47 @@ func (c *Counter) Count(point sweep.Point) (census Census, err error) {
 		}
 		c.standing[key] = census
 	}
-	arrive := func(count float64, pod *corev1.Pod, passes bool) {
-		if passes || lifetimeOf(pod) != nil {
-			census.Passing.add(count, pod.Size())
-		} else {
-			census.Lasting.add(count, pod.Size())
-		}
-	}
+	census.addStorm(p, point.Rate)
+	census.addMoves(p, point.Nodes)
+	return census, nil
+}
+
+func (c *Census) addStorm(p *profile.Profile, rate sweep.Rate) {
 	var weights float64
 	for _, w := range p.Workloads {
 		weights += float64(w.Weight)
 	}
-	offered := float64(p.Load.Warmup + p.Load.PodsAt(point.Rate))
+	offered := float64(p.Load.Warmup + p.Load.PodsAt(rate))
 	for _, w := range p.Workloads {
-		arrive(offered*float64(w.Weight)/weights, p.PodOf(w), p.Load.Churn || p.Load.Arrival.Shape == profile.Trace && p.Kubelets != nil)
+		pod, share := p.PodOf(w), float64(w.Weight)/weights
+		lasting := min(offered, atOnce(p, rate, lifetimeOf(pod)))
+		switch {
+		case w.Expect == profile.Wait:
+			lasting = offered
+			c.Waiting.add(share*offered, pod.Size())
+		case p.Load.Arrival.Shape == profile.Trace && p.Kubelets != nil:
+			lasting = 0 // Their lifetimes are in the trace.
+		}
+		c.Lasting.add(share*lasting, pod.Size())
+		c.Passing.add(share*(offered-lasting), pod.Size())
 	}
-	for _, d := range p.Deployments {
-		arrive(float64(d.Replicas), p.Templates[d.Template], false)
-	}
-	for _, steps := range [][]profile.Step{p.Prepare, p.Steps} {
-		for _, step := range steps {
-			if step.Do == profile.CreatePods {
-				arrive(float64(step.Count), p.Templates[step.Template], false)
-			}
+}
+
+// addMoves counts the pods of steps, and each Deployment at its largest.
+func (c *Census) addMoves(p *profile.Profile, nodes int) {
+	replicas := map[string]int{}
+	for _, step := range slices.Concat(p.Prepare, p.Steps) {
+		switch step.Do {
+		case profile.CreatePods:
+			c.Lasting.add(float64(step.Count), p.Templates[step.Template].Size())
+		case profile.Scale:
+			replicas[step.Deployment] = max(replicas[step.Deployment], *step.Replicas)
+		default:
 		}
 	}
-	return census, nil
+	for _, d := range p.Deployments {
+		c.Lasting.add(float64(p.Scaled(max(d.Replicas, replicas[d.Name]), nodes)), p.Templates[d.Template].Size())
+	}
 }
 
 func countStanding(p *profile.Profile, point sweep.Point) (census Census, err error) {

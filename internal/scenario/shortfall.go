@@ -70,21 +70,23 @@ func lifetimeOf(pod *corev1.Pod) *apiext.Span {
 
 // mostAtOnce is how many pods a storm would have running if all had this lifetime, which may be nil.
 func mostAtOnce(p *profile.Profile, lifetime *apiext.Span) (most int64) {
-	if p.Load.Churn {
-		return int64(p.Load.Warmup)
-	}
 	for _, rate := range p.Sweep.Rates {
-		pods := float64(p.Load.Warmup + p.Load.PodsAt(rate))
-		switch {
-		case lifetime == nil:
-		case rate == sweep.Max: // There is no schedule to fall behind.
-			continue
-		default:
-			pods = float64(rate) * lifetime.MeanUpTo(pods/float64(rate))
-		}
-		most = max(most, int64(math.Round(pods)))
+		most = max(most, int64(math.Round(atOnce(p, rate, lifetime))))
 	}
 	return most
+}
+
+func atOnce(p *profile.Profile, rate sweep.Rate, lifetime *apiext.Span) float64 {
+	pods := float64(p.Load.Warmup + p.Load.PodsAt(rate))
+	switch {
+	case p.Load.Churn:
+		return float64(p.Load.Warmup)
+	case lifetime == nil:
+		return pods
+	case rate == sweep.Max: // There is no schedule to fall behind.
+		return 0
+	}
+	return float64(rate) * lifetime.MeanUpTo(pods/float64(rate))
 }
 
 func (r *room) shortfalls(p *profile.Profile) (shortfalls []string) {

@@ -32,6 +32,17 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
+// BenchmarkMemory holds each yardstick to what a small CI runner has to spare.
+func BenchmarkMemory(b *testing.B) {
+	for b.Loop() {
+		var t table
+		for _, name := range []string{"basic", "spread", "anti-affinity"} {
+			t.note(name+", MiB: peak / 1.5 GiB", float64(onPodstorm(b, name, profile.Overrides{}).PeakMemoryBytes)/mebibyte, 1536, target{most: 1})
+		}
+		t.judge(b)
+	}
+}
+
 // BenchmarkLargest runs and audits a million pods on 100,000 nodes.
 func BenchmarkLargest(b *testing.B) {
 	for b.Loop() {

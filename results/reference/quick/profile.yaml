@@ -44,19 +44,14 @@ load:
     shape: constant
   backlog: 2000
   timeout: 30s
+scheduler:
+  events: false
 sweep:
-  nodes:
-    - 500
-    - 2000
-    - 5000
-  percentageOfNodesToScore:
-    - 5
-    - 30
-    - 100
+  nodes: [500, 2000, 5000]
+  percentageOfNodesToScore: [5, 30, 100]
   rate:
     - "2000"
     - max
-  workers:
-    - 1
+  workers: [1]
   scheduler:
     - schedworker

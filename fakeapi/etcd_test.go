@@ -134,14 +134,17 @@ func TestPrintedOptionsShowNoSecret(t *testing.T) {
 }
 
 func TestAFullEtcdFailsWritesUntilSpaceIsFreed(t *testing.T) {
-	o := startOnOwnEtcd(t, servicetest.EtcdOptions{Members: 1, QuotaBytes: 2 << 20})
+	o := startOnOwnEtcd(t, servicetest.EtcdOptions{Members: 1, QuotaBytes: 24 << 20})
 	ctx, filler := t.Context(), strings.Repeat("x", 100<<10)
-	_, err := o.direct.Put(ctx, "/ballast/", strings.Repeat(filler, 10))
-	check(t, err)
+	// etcd learns its size ten times a second, so the pods overshoot the quota. The ballast must free more than that.
+	var err error
+	for i := range 100 {
+		_, err = o.direct.Put(ctx, fmt.Sprint("/ballast/", i), filler)
+		check(t, err)
+	}
 	acknowledged := 0
 	for ; ; acknowledged++ {
 		pod := newPod(fmt.Sprint("pod-", acknowledged))
-		// Small steps keep the pods alone under the quota.
 		pod.Annotations = map[string]string{"filler": filler[:10<<10]}
 		if _, err = o.pods.Create(ctx, pod, metav1.CreateOptions{}); err != nil {
 			break

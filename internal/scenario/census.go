@@ -50,11 +50,11 @@ func (c *Counter) Count(point sweep.Point) (census Census, err error) {
 func (c *Census) addStorm(p *profile.Profile, rate sweep.Rate) {
 	var weights float64
 	for _, w := range p.Workloads {
-		weights += float64(w.Weight)
+		weights += float64(w.Share())
 	}
 	offered := float64(p.Load.Warmup + p.Load.PodsAt(rate))
 	for _, w := range p.Workloads {
-		pod, share := p.PodOf(w), float64(w.Weight)/weights
+		pod, share := p.PodOf(w), float64(w.Share())/weights
 		lasting := min(offered, atOnce(p, rate, lifetimeOf(pod)))
 		switch {
 		case w.Expect == profile.Wait:

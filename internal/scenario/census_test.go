@@ -48,10 +48,11 @@ cluster: {pools: [{name: node, nodes: 100}]}
 templates: {a: {kind: Pod, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 100m}}}]}}}
 `
 	for text, want := range map[string][3]float64{
-		"workloads: [{template: a, expect: wait}], load: {pods: 50}":                                           {50, 0, 50},
-		"workloads: [{template: a}], load: {pods: 50, warmup: 7, churn: true}, sweep: {rate: 10, fullness: 5}": {7, 50, 0},
-		"workloads: [{template: a, lifetime: 2s}], load: {pods: 50}, sweep: {rate: 10}, kubelets: {}":          {20, 30, 0},
-		"workloads: [{template: a, lifetime: 20h}], load: {pods: 50}, sweep: {rate: 10}, kubelets: {}":         {50, 0, 0},
+		"workloads: [{name: x, template: a, pods: 40}, {name: w, template: a, pods: 10, expect: wait}], load: {order: listed}": {50, 0, 10},
+		"workloads: [{template: a, expect: wait}], load: {pods: 50}":                                                           {50, 0, 50},
+		"workloads: [{template: a}], load: {pods: 50, warmup: 7, churn: true}, sweep: {rate: 10, fullness: 5}":                 {7, 50, 0},
+		"workloads: [{template: a, lifetime: 2s}], load: {pods: 50}, sweep: {rate: 10}, kubelets: {}":                          {20, 30, 0},
+		"workloads: [{template: a, lifetime: 20h}], load: {pods: 50}, sweep: {rate: 10}, kubelets: {}":                         {50, 0, 0},
 		`workloads: [{template: a}], load: {pods: 50}, sweep: {rate: 10, nodes: 300}, kubelets: {},
 		 deployments: [{template: a, replicas: 2}], steps: [{at: 1s, do: scale, deployment: a, replicas: 9}]`: {50 + 27, 0, 0},
 	} {

@@ -38,16 +38,16 @@ func (o Options) planMetrics() (metricsPlan, error) {
 	if port == 0 {
 		return plan, nil
 	}
-	own, shown := o.Server == nil, ""
+	here, shown := o.localRoles(), ""
 	for _, role := range []struct {
 		name    string
 		members int
 		local   bool
 	}{
-		{roles.API.Name, 1, own && !o.onAgents(agent.FakeAPI)},
-		{roles.Etcd.Name, 1, own && len(o.Services.Etcd.Endpoints) == 0},
-		{roles.NATS.Name, 1, own && o.Services.NATS.URL == ""},
-		{roles.Worker.Name, slices.Max(o.Profile.Sweep.Workers), !o.onAgents(agent.Scheduler) && slices.Contains(o.Profile.Sweep.Schedulers, sweep.Schedworker)},
+		{roles.API.Name, 1, here.API},
+		{roles.Etcd.Name, 1, here.Etcd},
+		{roles.NATS.Name, 1, o.Server == nil && o.Services.NATS.URL == ""},
+		{roles.Worker.Name, slices.Max(o.Profile.Sweep.Workers), here.Scheduler && slices.Contains(o.Profile.Sweep.Schedulers, sweep.Schedworker)},
 		{roles.Generator.Name, o.generators(), !o.onAgents(agent.Generator)},
 	} {
 		for i := 0; role.local && i < role.members; i++ {

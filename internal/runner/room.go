@@ -22,10 +22,15 @@ type room struct {
 	warned []string
 }
 
+// localRoles are those that the run starts on this machine.
+func (o Options) localRoles() footprint.Roles {
+	own := o.Server == nil
+	return footprint.Roles{API: own && !o.onAgents(agent.FakeAPI), Etcd: own && len(o.Services.Etcd.Endpoints) == 0, Scheduler: !o.onAgents(agent.Scheduler)}
+}
+
 // checkRoom refuses cells that will not fit the machine's memory or etcd's quota, and warns of those that may not.
 func (s *sweepRun) checkRoom(points []sweep.Point) error {
-	own := s.Server == nil
-	here := footprint.Roles{API: own && !s.onAgents(agent.FakeAPI), Etcd: own && len(s.Services.Etcd.Endpoints) == 0, Scheduler: !s.onAgents(agent.Scheduler)}
+	here := s.localRoles()
 	memory := need{what: "memory", limit: s.room.memory, has: "this machine has", cure: "use fewer nodes, pods or workers, or a larger machine"}
 	quota := need{what: "room in etcd", limit: s.room.etcd, has: "its quota leaves", cure: "use fewer or smaller pods, or give --etcd one with a larger --quota-backend-bytes"}
 	for _, point := range points {
